@@ -1,0 +1,1 @@
+"""Numerics that the methods share."""

@@ -1,0 +1,218 @@
+"""Tables as people save them: any usual separator, Excel, a title above the header, blank rows."""
+
+import csv
+import gzip
+import re
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import IO
+
+import pandas as pd
+
+from demarcate.errors import InputError, examples
+
+MAX_ROWS = 50_000_000
+MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "'--", "--", "-"})
+_SEPARATORS = ("\t", ",", ";", "|", " ")
+_LINES_EXAMINED = 40
+_FORMULA = r"(?:[=@]|[+-].*[(|!])"
+
+
+@dataclass(frozen=True)
+class TableLayout:
+    separator: str
+    skip: int
+    """Lines above the header."""
+
+
+def plain_name(name: object) -> str:
+    """A header without the letter case and spacing that people vary."""
+    return re.sub(r"[\s_.-]+", "_", str(name).strip().casefold())
+
+
+def find_column(columns: Iterable[str], *names: str) -> str | None:
+    """The column that spells the first of `names` that is present."""
+    columns = list(columns)
+    by_plain_name = {plain_name(column): column for column in reversed(columns)}
+    for name in names:
+        if name in columns:
+            return name
+        if plain_name(name) in by_plain_name:
+            return by_plain_name[plain_name(name)]
+    return None
+
+
+@contextmanager
+def explaining_unreadable(path: Path) -> Iterator[None]:
+    """Turn the ways in which a table fails to parse into a message."""
+    try:
+        yield
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as “CSV UTF-8” or as .xlsx.") from None
+    except pd.errors.EmptyDataError:
+        raise InputError(f"{path} is empty. Give a table with a header and rows.") from None
+    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, csv.Error, pd.errors.ParserError) as error:
+        cause = str(error).strip()
+        raise InputError(f"{path} cannot be read as a table ({cause}). Mend it or copy it again.") from None
+
+
+def open_text(path: Path) -> IO[str]:
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    return opener(path, "rt", encoding="utf-8-sig")
+
+
+def table_layout(path: Path, expect: Collection[str] = ()) -> TableLayout:
+    """Find a text table's separator and header. `expect` lists names that the header may hold."""
+    with explaining_unreadable(path), open_text(path) as file:
+        lines = list(islice(file, _LINES_EXAMINED))
+        if not any(line.strip() for line in lines):
+            raise pd.errors.EmptyDataError
+        splits = {sep: [_split(line, sep) for line in lines] for sep in _SEPARATORS}
+
+    def fit(separator: str) -> tuple[int, bool, int]:
+        rows = splits[separator]
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        named = max(_count_expected(row, expect) for row in rows)
+        agreeing = max(widths.values(), default=0)
+        # Spaces also stand inside names, so they separate only when nothing else does.
+        most = separator != " " and 2 * agreeing >= sum(bool(line.strip()) for line in lines)
+        return named, most, agreeing
+
+    separator = max(_SEPARATORS, key=fit)
+    return TableLayout(separator, _header_row(splits[separator], expect))
+
+
+def _split(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        return line.split()
+    return next(csv.reader([line], delimiter=separator), [])
+
+
+def _count_expected(row: list[str], expect: Collection[str]) -> int:
+    return (
+        len({plain_name(cell) for cell in row[:500]} & {plain_name(name) for name in expect}) if expect else 0
+    )
+
+
+def _header_row(rows: list[list[str]], expect: Collection[str]) -> int:
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    usual = Counter(count for count in reversed(filled) if count).most_common(1)[0][0] if any(filled) else 0
+    # A header may lack the name of the first column; a title fills far fewer cells.
+    wide = [index for index, count in enumerate(filled) if count >= max(usual - 1, min(usual, 2), 1)]
+    named = [index for index in wide if _count_expected(rows[index], expect)]
+    if named and (
+        named[0] == wide[0] or _count_expected(rows[named[0]], expect) > 1 or filled[wide[0]] < usual
+    ):
+        return named[0]
+    return wide[0] if wide else 0
+
+
+def read_table(path: Path, *, expect: Collection[str] = (), header: bool = True) -> pd.DataFrame:
+    """Read every cell as text, without its outer spaces. The index holds each row's line number.
+
+    An empty cell is "". With `header=False` the columns are numbered and the first row is data.
+    """
+    with explaining_unreadable(path):
+        cells = (
+            _excel_cells(path, expect)
+            if path.suffix.lower() in (".xlsx", ".xlsm")
+            else _text_cells(path, expect)
+        )
+    if len(cells) > MAX_ROWS:
+        raise InputError(f"{path} has more than {MAX_ROWS:,} rows. Split it.")
+    cells = cells.fillna("").apply(
+        lambda column: column.str.strip().str.replace(f"^'({_FORMULA})", r"\1", regex=True)
+    )
+    filled = cells != ""
+    cells = cells.loc[filled.any(axis=1), filled.any(axis=0)]
+    if cells.empty:
+        raise InputError(f"{path} is empty. Give a table with a header and rows.")
+    if not header:
+        return cells.set_axis(range(cells.shape[1]), axis=1)
+    return _with_header(cells, path)
+
+
+def _excel_cells(path: Path, expect: Collection[str]) -> pd.DataFrame:
+    cells = pd.read_excel(path, header=None, dtype=str, keep_default_na=False, engine="openpyxl").fillna("")
+    cells.index += 1
+    return cells.iloc[_header_row(cells.head(_LINES_EXAMINED).to_numpy().tolist(), expect) :]
+
+
+def _text_cells(path: Path, expect: Collection[str]) -> pd.DataFrame:
+    layout = table_layout(path, expect)
+    with open_text(path) as file:
+        rows = [
+            _split(line, layout.separator)
+            for line in islice(file, layout.skip, layout.skip + _LINES_EXAMINED)
+        ]
+        file.seek(0)
+        width = max(map(len, rows))
+        cells = pd.read_csv(
+            file,
+            sep=r"\s+" if layout.separator == " " else layout.separator,
+            skiprows=layout.skip,
+            names=range(width),
+            dtype=str,
+            keep_default_na=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            nrows=MAX_ROWS + 1,
+        )
+    cells.index += layout.skip + 1
+    body = [row for row in rows[1:] if row]
+    if body and all(len(row) == len(rows[0]) + 1 and row[-1].strip() for row in body):
+        # R writes no header over its row names.
+        cells.iloc[0] = ["", *cells.iloc[0, :-1]]
+    return cells
+
+
+def _with_header(cells: pd.DataFrame, path: Path) -> pd.DataFrame:
+    names = [name or f"column {number}" for number, name in enumerate(cells.iloc[0], 1)]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(
+            f"{path}, line {cells.index[0]}: the header repeats {examples(repeated)}. Rename one."
+        )
+    body = cells.iloc[1:]
+    # Tables joined end to end repeat their header.
+    return body[(body != cells.iloc[0]).any(axis=1)].set_axis(names, axis=1)
+
+
+def numbers(column: pd.Series, path: Path) -> pd.Series:
+    """A column of `read_table` as floats, with NaN where it is missing. A decimal comma is understood."""
+    text = column.mask(column.str.casefold().isin(MISSING)).str.replace("−", "-")
+    has_comma = text.str.contains(",", na=False)
+    if has_comma.any():
+        could_be_thousands = text[has_comma].str.fullmatch(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
+        if could_be_thousands.all() or text.str.contains(".", regex=False, na=False).any():
+            line = text.index[has_comma][0]
+            raise InputError(
+                f"{path}, line {line}: the comma in {column.name} = {text[line]} could mark decimals or "
+                "thousands. Write numbers with a decimal point and no grouping."
+            )
+        text = text.str.replace(",", ".")
+    values = pd.to_numeric(text, errors="coerce").astype(float)
+    if len(bad := text.index[(values.isna() & text.notna()) | values.abs().eq(float("inf"))]):
+        raise InputError(f"{path}, line {bad[0]}: {column.name} is {column[bad[0]]!r}. Give a plain number.")
+    return values
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    """Write TSV, or CSV for a .csv path. Text that a spreadsheet would run gets a leading apostrophe."""
+
+    def as_text(value: object) -> object:
+        return f"'{value}" if isinstance(value, str) and re.match(_FORMULA, value) else value
+
+    table = table.rename(columns=as_text)
+    for name in table.columns:
+        column = table[name]
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            table[name] = column.cat.rename_categories(as_text)
+        elif pd.api.types.is_string_dtype(column.dtype) and column.astype(str).str.match(_FORMULA).any():
+            table[name] = column.map(as_text)
+    table.to_csv(path, sep="," if path.suffix == ".csv" else "\t", index=False, float_format="%.8g")

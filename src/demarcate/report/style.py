@@ -1,0 +1,89 @@
+"""The look that all figures share."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_hex, to_rgb
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
+
+# Okabe and Ito's colours, then Paul Tol's: both sets stay distinct under colour blindness.
+PALETTE = (
+    *("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442"),
+    *("#332288", "#882255", "#999933", "#44AA99", "#AA4499", "#117733", "#DDCC77", "#661100", "#222222"),
+)
+UNLABELLED = "#D0D0D0"
+_STYLE = {
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.prop_cycle": mpl.cycler(color=PALETTE),
+    "legend.frameon": False,
+    "pdf.fonttype": 42,
+    # Users' labels may hold dollar signs.
+    "text.parse_math": False,
+}
+
+
+def new_figure(
+    n_panels: int = 1, *, columns: int = 4, size: tuple[float, float] = (3.6, 3.2)
+) -> tuple[Figure, list[Axes]]:
+    """A figure with a grid of panels, each of `size` inches."""
+    mpl.rcParams.update(_STYLE)
+    columns = min(columns, n_panels)
+    rows = math.ceil(n_panels / columns)
+    figure = Figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
+    return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(n_panels)]
+
+
+def natural_order(names: Iterable[object]) -> list[str]:
+    """Distinct names, with 2 before 10."""
+
+    def key(name: str) -> list[str | int]:
+        return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", name))]
+
+    return sorted({str(name) for name in names}, key=key)
+
+
+def colours(names: Iterable[object]) -> dict[str, str]:
+    """A colour for each name. Past the palette's end, its colours return lighter and darker."""
+
+    def colour(index: int) -> str:
+        turn, place = divmod(index, len(PALETTE))
+        toward, share = turn % 2, 0.55 * (1 - 0.3 ** ((turn + 1) // 2))
+        return to_hex(tuple((1 - share) * np.array(to_rgb(PALETTE[place])) + share * toward))
+
+    return {name: colour(index) for index, name in enumerate(natural_order(names))}
+
+
+def add_legend(figure: Figure, colour_of: Mapping[str, str], title: str) -> None:
+    """A legend to the right of the panels. The figure widens to hold it."""
+    width, height = figure.get_size_inches()
+    columns = math.ceil(len(colour_of) / max(4, int(height / 0.22) - 2))
+    names = [name if len(name) <= 32 else f"{name[:31]}…" for name in colour_of]
+    longest = max(map(len, [*names, title]))
+    figure.set_size_inches(width + columns * (0.6 + 0.07 * longest), height)
+    patches = [Patch(color=colour) for colour in colour_of.values()]
+    figure.legend(
+        patches, names, title=title, loc="outside right upper", ncols=max(columns, 1), handlelength=1
+    )
+
+
+def add_scale_bar(axes: Axes, um_per_unit: float | None) -> None:
+    """A bar of round length in µm or mm; without a scale, in the positions' own units."""
+    target = abs(np.diff(axes.get_xlim())[0]) * (um_per_unit or 1) / 4
+    power = 10.0 ** math.floor(math.log10(target))
+    length = max(step * power for step in (1, 2, 5) if step * power <= target * 1.001)
+    if um_per_unit is None:
+        text = f"{length:g} units"
+    else:
+        text = f"{length / 1000:g} mm" if length >= 1000 else f"{length:g} µm"
+    bar = AnchoredSizeBar(axes.transData, length / (um_per_unit or 1), text, "lower right", pad=0.3, sep=3)
+    bar.patch.set(alpha=0.75, linewidth=0)
+    axes.add_artist(bar)

@@ -1,0 +1,89 @@
+"""The base of every method's parameters: each is declared once, with its default, step and help."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
+
+from demarcate.errors import InputError, suggestion
+
+Step = Literal["preprocess", "embed", "cluster", "fit", "evaluate"]
+STEP_ORDER: dict[str, int] = {"preprocess": 0, "embed": 1, "cluster": 2, "fit": 2, "evaluate": 3}
+Device = Literal["auto", "cpu", "cuda"]
+Part = TypeVar("Part", bound="Settings")
+
+
+def setting(default: Any, step: Step, help: str, **limits: Any) -> Any:
+    """Declare a parameter. `step` is the first that reads it; a default of `...` makes it required."""
+    return Field(default, description=help, json_schema_extra={"step": step}, **limits)
+
+
+class Checked(BaseModel):
+    """A record that users write: unknown keys are refused, and each mistake is told in one line."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True
+    )
+
+    @classmethod
+    def checked(cls, values: Mapping[str, Any], place: str) -> Self:
+        try:
+            return cls.model_validate(values)
+        except ValidationError as invalid:
+            # A union reports once for each of its members; the first says enough.
+            firsts = {error["loc"][:1]: error for error in reversed(invalid.errors())}
+            lines = [f"{place}: {cls._explain(error)}" for error in reversed(firsts.values())]
+            raise InputError("\n".join(lines)) from None
+
+    @classmethod
+    def _explain(cls, error: Any) -> str:
+        key = ".".join(str(part) for part in error["loc"] if "[" not in str(part))
+        if error["type"] == "extra_forbidden":
+            remedy = suggestion(key, cls.model_fields) if len(error["loc"]) == 1 else "Remove or respell it."
+            return f"unknown key {key}. {remedy}"
+        if error["type"] == "missing":
+            return f"{key} is missing. Add it."
+        if error["type"] == "value_error":
+            return f"{key + ': ' if key else ''}{error['ctx']['error']}"
+        return f"{key} is {error['input']!r}. {error['msg'].replace('Input', 'It', 1).split(', unable')[0]}."
+
+
+class Settings(Checked):
+    """A method's parameters. A model with a `preset` field lists each preset's values in `PRESETS`."""
+
+    PRESETS: ClassVar[dict[str, dict[str, Any]]] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_from_preset(cls, values: Any) -> Any:
+        if isinstance(values, Mapping):
+            return {**cls.PRESETS.get(str(values.get("preset")), {}), **values}
+        return values
+
+    @classmethod
+    def step_of(cls, name: str) -> str:
+        declared = cls.model_fields[name].json_schema_extra
+        assert isinstance(declared, dict), f"{cls.__name__}.{name} is not declared with setting()"
+        return str(declared["step"])
+
+    def values_up_to(self, step: str) -> dict[str, Any]:
+        """The values that can bear on `step`, as plain data."""
+        names = {
+            name for name in type(self).model_fields if STEP_ORDER[self.step_of(name)] <= STEP_ORDER[step]
+        }
+        return self.model_dump(mode="json", include=names)
+
+    @classmethod
+    def holding_only(cls, values: Mapping[str, Any]) -> Self:
+        """Undo `values_up_to`. Reading a later step's value raises, as the job's key would not cover it."""
+        settings = cls.model_construct()
+        settings.__dict__.clear()
+        for name, value in values.items():
+            settings.__dict__[name] = TypeAdapter(cls.model_fields[name].annotation).validate_python(value)
+        return settings
+
+    def part(self, model: type[Part]) -> Part:
+        """The values that `model` declares, so that different methods can share a job."""
+        return model.holding_only(
+            {name: self.__dict__[name] for name in model.model_fields if name in self.__dict__}
+        )

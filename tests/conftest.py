@@ -1,0 +1,30 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, max_examples=25, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real data."""
+    if "DEMARCATE_DATA" not in os.environ:
+        pytest.skip("needs real data: set DEMARCATE_DATA")
+    return Path(os.environ["DEMARCATE_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def run_config(tmp_path_factory):
+    """Run a config's steps in this process, as Snakemake would, and return the results folder."""
+    from demarcate.workflow.in_process import run_in_process
+
+    def run(config, folder=None):
+        folder = folder or tmp_path_factory.mktemp("project")
+        (folder / "config.yaml").write_text(json.dumps(config, default=str, ensure_ascii=False))
+        return run_in_process(folder / "config.yaml", folder)
+
+    return run
