@@ -1,0 +1,1 @@
+"""Accuracy, time and memory of our methods and their peers."""
