@@ -1,0 +1,142 @@
+"""From an embedding to tissue domains, each spot with a confidence.
+
+A mixture alone tends to split the widest domain and to join two thin ones, and differently from each start.
+So we fit too many components, merge the least distinct, let the starts vote, and then the neighbours.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+
+from demarcate.core.domains_consensus import Ensemble, fit_ensemble, merge_path
+from demarcate.core.domains_number import weigh_numbers
+from demarcate.core.mixture import MOST_FITTED_ROWS, Floats, rows_to_fit
+from demarcate.errors import InputError
+
+MOST_DOMAINS = 200
+_BLOCK_ROWS = 50_000
+
+
+@dataclass(frozen=True)
+class Domains:
+    labels: NDArray[np.int32]
+    """From 0, largest domain first. Every number up to `n_domains` occurs."""
+    confidence: NDArray[np.float32]
+    """From 0 to 1: the support for the spot's label, averaged over it and its neighbours."""
+    levels: NDArray[np.intp]
+    """(domains, domains). `levels[k - 1][labels]` are the labels when the domains are merged into k."""
+    evidence: pd.DataFrame | None = None
+    """If the number was chosen: n_domains, stability, explained, score and chosen, for each one tried."""
+
+    @property
+    def n_domains(self) -> int:
+        return len(self.levels)
+
+
+def find_domains(
+    embedding: Floats,
+    graph: sparse.csr_array,
+    n_domains: int | None,
+    *,
+    seed: int,
+    merge_features: Floats | None = None,
+    surplus: float = 1.4,
+    starts: int = 8,
+    votes: int = 1,
+    most_rows: int = MOST_FITTED_ROWS,
+) -> Domains:
+    """Exactly `n_domains` domains, or with None as many as the data support.
+
+    `graph` joins spatial neighbours. Each of the `starts` fits `surplus` times too many components to at
+    most `most_rows` rows, and merges those that are closest in `merge_features` (by default the embedding).
+    `votes` is the number of rounds in which spots take their neighbourhood's label.
+    """
+    check_number_of_domains(n_domains, len(embedding))
+    rng = np.random.default_rng(seed)
+    rows = rows_to_fit(len(embedding), rng, most_rows)
+    merge_features = embedding if merge_features is None else merge_features
+    x, features = embedding[rows], merge_features[rows]
+    evidence = None
+    if n_domains is None:
+        evidence = weigh_numbers(x, features, surplus=surplus, seed=seed)
+        n_domains = int(evidence.loc[evidence["chosen"], "n_domains"].item())
+    n_components = min(math.ceil(surplus * n_domains), len(x))
+    ensemble = fit_ensemble(x, features, n_domains, n_components, starts=starts, rng=rng)
+    labels, support = assign(ensemble, embedding)
+    return finish_domains(
+        labels, support, graph, merge_features, n_domains=n_domains, votes=votes, evidence=evidence
+    )
+
+
+def check_number_of_domains(n_domains: int | None, n_rows: int) -> None:
+    if n_domains is not None and n_domains > min(n_rows, MOST_DOMAINS):
+        raise InputError(
+            f"n_domains is {n_domains}, but there are {n_rows:,} spots or cells and the limit is "
+            f"{MOST_DOMAINS} domains. Lower it."
+        )
+
+
+def assign(model: Ensemble, embedding: Floats) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+    """Each row's most probable domain, and that probability."""
+    labels, support = np.empty(len(embedding), np.int32), np.empty(len(embedding), np.float32)
+    for start in range(0, len(embedding), _BLOCK_ROWS):
+        block = slice(start, start + _BLOCK_ROWS)
+        posteriors = model.posteriors(embedding[block])
+        labels[block], support[block] = posteriors.argmax(axis=1), posteriors.max(axis=1)
+    return labels, support
+
+
+def finish_domains(
+    labels: NDArray[np.integer],
+    support: Floats,
+    graph: sparse.csr_array,
+    features: Floats,
+    *,
+    n_domains: int,
+    votes: int,
+    evidence: pd.DataFrame | None = None,
+) -> Domains:
+    """Turn any partition, such as Leiden's, into `Domains`. `support` weighs each row's vote, from 0 to 1."""
+    labels = _without_empty_domains(labels.astype(np.int32), support, n_domains)
+    for _ in range(votes):
+        voted = _neighbourhood_support(labels, support, graph, n_domains)[0]
+        # A domain that the vote would wipe out keeps its spots, which may in turn empty another.
+        while (lost := np.bincount(voted, minlength=n_domains) == 0).any():
+            voted[lost[labels]] = labels[lost[labels]]
+        labels = voted
+    confidence = _neighbourhood_support(labels, support, graph, n_domains)[1]
+    by_size = np.argsort(-np.bincount(labels, minlength=n_domains), kind="stable")
+    labels = np.argsort(by_size).astype(np.int32)[labels]
+    rows = slice(None, None, math.ceil(len(labels) / 200_000))
+    levels = merge_path(features[rows], labels[rows], n_domains)
+    return Domains(labels, np.clip(confidence, 0, 1), levels, evidence)
+
+
+def _without_empty_domains(labels: NDArray[np.int32], support: Floats, n_domains: int) -> NDArray[np.int32]:
+    """Give each empty domain the least certain spots of the largest."""
+    for empty in np.flatnonzero(np.bincount(labels, minlength=n_domains) == 0):
+        members = np.flatnonzero(labels == np.bincount(labels).argmax())
+        labels[members[np.argsort(support[members], kind="stable")[: math.ceil(len(members) / 20)]]] = empty
+    return labels
+
+
+def _neighbourhood_support(
+    labels: NDArray[np.int32], support: Floats, graph: sparse.csr_array, n_domains: int
+) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+    """The best supported label around each spot, and the mean support there for the spot's own."""
+    winners, own = np.empty_like(labels), np.empty(len(labels), np.float32)
+    for start in range(0, len(labels), _BLOCK_ROWS):
+        block = slice(start, start + _BLOCK_ROWS)
+        edges = graph[block]
+        rows = np.arange(edges.shape[0])
+        degrees = np.diff(edges.indptr)
+        cells = np.concatenate([np.repeat(rows, degrees), rows]) * n_domains
+        voters = np.concatenate([edges.indices, rows + start])
+        tally = np.bincount(cells + labels[voters], support[voters], len(rows) * n_domains)
+        tally = tally.reshape(len(rows), n_domains)
+        winners[block], own[block] = tally.argmax(axis=1), tally[rows, labels[block]] / (degrees + 1)
+    return winners, own

@@ -1,0 +1,162 @@
+"""A Gaussian mixture whose components share one full covariance: mclust's EEE model.
+
+With a shared covariance the log-densities differ by a linear function, and the covariance follows from the
+means, so an iteration costs rows × dimensions × components and no more.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating]
+
+MOST_FITTED_ROWS = 20_000
+_RIDGE = 1e-6
+
+
+@dataclass(frozen=True)
+class Mixture:
+    weights: Floats
+    """(components,)"""
+    means: Floats
+    """(components, dimensions)"""
+    covariance: Floats
+    log_likelihood: float
+    """Summed over the rows that were fitted."""
+
+    def posteriors(self, x: Floats) -> Floats:
+        """Each row's probability of each component: (rows, components)."""
+        centre = self.weights @ self.means
+        slopes, offsets = _discriminants(self.weights, self.means - centre, self.covariance)
+        return _softmax(slopes @ (x - centre).T + offsets[:, None])[0].T.astype(np.float32)
+
+
+def rows_to_fit(n_rows: int, rng: np.random.Generator, most: int = MOST_FITTED_ROWS) -> NDArray[np.intp]:
+    """All rows, or a random `most` of them, in order."""
+    return np.arange(n_rows) if n_rows <= most else np.sort(rng.choice(n_rows, most, replace=False))
+
+
+def k_means(x: Floats, n_clusters: int, rng: np.random.Generator, iterations: int = 10) -> NDArray[np.intp]:
+    """Labels after a few Lloyd steps from greedy k-means++ centres, as a start for something better."""
+    columns = np.ascontiguousarray((x - x.mean(axis=0)).T, dtype=np.float32)
+    norms = np.einsum("ij,ij->j", columns, columns)
+
+    def squared_distances(centres: Floats) -> Floats:
+        return np.maximum(norms - 2 * centres @ columns + (centres**2).sum(axis=1, keepdims=True), 0)
+
+    centres = np.empty((n_clusters, len(columns)), dtype=np.float32)
+    nearest = np.full(len(x), np.inf, dtype=np.float32)
+    candidates = rng.integers(len(x), size=1)
+    for index in range(n_clusters):
+        options = np.minimum(nearest, squared_distances(columns[:, candidates].T))
+        best = options.sum(axis=1).argmin()
+        centres[index], nearest = columns[:, candidates[best]], options[best]
+        cumulative = np.cumsum(nearest, dtype=np.float64)
+        candidates = np.searchsorted(cumulative, rng.random(3) * cumulative[-1])
+    for _ in range(iterations):
+        members = _one_hot(squared_distances(centres).argmin(axis=0), n_clusters)
+        sizes = members.sum(axis=1, keepdims=True)
+        centres = np.where(sizes > 0, members @ columns.T / np.maximum(sizes, 1), centres)
+    return squared_distances(centres).argmin(axis=0)
+
+
+def fit_mixtures(
+    x: Floats,
+    n_components: int,
+    *,
+    starts: int,
+    rng: np.random.Generator,
+    tolerance: float = 1e-4,
+    iterations: int = 100,
+) -> list[Mixture]:
+    """One mixture from each of several k-means starts. `tolerance` is in log-likelihood per row."""
+    whitened = _Whitened(x)
+    return [
+        whitened.fit(_one_hot(k_means(x, n_components, rng), n_components), tolerance, iterations)
+        for _ in range(starts)
+    ]
+
+
+def most_likely_mixture(x: Floats, n_components: int, *, starts: int, rng: np.random.Generator) -> Mixture:
+    """The best of several starts, improved by moving one component at a time to where it gains most.
+
+    EM alone stays in the optimum nearest to its start, which is seldom the best.
+    """
+    whitened = _Whitened(x)
+    fits = fit_mixtures(x, n_components, starts=starts, rng=rng)
+    best = max(fits, key=lambda fit: fit.log_likelihood)
+    for _ in range(starts if n_components > 1 else 0):
+        members = best.posteriors(x).T
+        # A component added anywhere settles on some real structure; then the least missed one goes.
+        seed_row = whitened.columns[:, rng.integers(len(x))]
+        distances = ((whitened.columns - seed_row[:, None]) ** 2).sum(axis=0)
+        taken = distances <= np.quantile(distances, 0.25 / n_components)
+        grown = whitened.fit(np.vstack([members * ~taken, taken]), 1e-4, 50).posteriors(x).T + 1e-20
+        rests = (np.delete(grown, dropped, axis=0) for dropped in range(n_components + 1))
+        trials = [whitened.fit(rest / rest.sum(axis=0), 1e-4, 8) for rest in rests]
+        trial = max(trials, key=lambda fit: fit.log_likelihood)
+        trial = whitened.fit(trial.posteriors(x).T, 1e-4, 100)
+        best = max(best, trial, key=lambda fit: fit.log_likelihood)
+    return whitened.fit(best.posteriors(x).T, 1e-7, 500)
+
+
+class _Whitened:
+    """Rows turned to unit covariance, where single precision is safe and the scatter is known."""
+
+    def __init__(self, x: Floats) -> None:
+        self.centre = x.mean(axis=0, dtype=np.float64)
+        centred = x - self.centre
+        variances, axes = np.linalg.eigh(centred.T @ centred / len(x))
+        # Directions without variance get a floor, so that constant columns do no harm.
+        floored = np.maximum(variances, max(variances[-1], 1e-20) * 1e-10)
+        self.scatter = np.diag(np.maximum(variances, 0) / floored)
+        self.back = (axes * np.sqrt(floored)).T
+        self.log_scale = 0.5 * np.log(floored).sum()
+        self.columns = np.ascontiguousarray((centred @ (axes / np.sqrt(floored))).T, dtype=np.float32)
+
+    def fit(self, members: Floats, tolerance: float, iterations: int) -> Mixture:
+        """EM from `members`: (components, rows)."""
+        n_rows = self.columns.shape[1]
+        previous = -np.inf
+        for _ in range(iterations):
+            sizes = members.sum(axis=1).astype(np.float64) + 1e-10
+            weights, means = sizes / n_rows, members @ self.columns.T / sizes[:, None]
+            spreads, axes = np.linalg.eigh(self.scatter - (means.T * weights) @ means)
+            spreads = np.maximum(spreads, _RIDGE)
+            covariance = (axes * spreads) @ axes.T
+            slopes, offsets = _discriminants(weights, means, covariance)
+            logits = slopes.astype(np.float32) @ self.columns
+            logits += offsets.astype(np.float32)[:, None]
+            members, log_sums = _softmax(logits)
+            shared = np.log(2 * np.pi * spreads).sum() + (np.diag(self.scatter) @ axes**2 / spreads).sum()
+            per_row = log_sums.mean(dtype=np.float64) - shared / 2
+            if per_row - previous < tolerance:
+                break
+            previous = per_row
+        return Mixture(
+            weights,
+            means @ self.back + self.centre,
+            self.back.T @ covariance @ self.back,
+            float(n_rows * (per_row - self.log_scale)),
+        )
+
+
+def _discriminants(weights: Floats, means: Floats, covariance: Floats) -> tuple[Floats, Floats]:
+    slopes = np.linalg.solve(covariance, means.T).T
+    return slopes, np.log(weights) - (slopes * means).sum(axis=1) / 2
+
+
+def _softmax(logits: Floats) -> tuple[Floats, Floats]:
+    """Normalise each column in place; also return the logarithms of the sums."""
+    top = logits.max(axis=0)
+    logits -= top
+    # Subnormal numbers would slow every product that follows.
+    np.exp(np.maximum(logits, -50, out=logits), out=logits)
+    sums = logits.sum(axis=0)
+    logits /= sums
+    return logits, top + np.log(sums)
+
+
+def _one_hot(labels: NDArray[np.intp], n_labels: int) -> NDArray[np.float32]:
+    return (labels == np.arange(n_labels)[:, None]).astype(np.float32)
