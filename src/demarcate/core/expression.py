@@ -1,0 +1,155 @@
+"""From a cells × genes matrix to log expression of the variable genes. Nothing is made dense."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from demarcate.errors import InputError
+
+Matrix = Any
+"""A NumPy array or a SciPy sparse matrix, with a row for each cell."""
+ValueKind = Literal["counts", "linear", "log", "scaled"]
+
+_VALUES_PER_BLOCK = 1 << 22
+_LARGEST_LOG = 20
+"""log2 of a million: anything larger is not a logarithm of expression."""
+_FEWEST_MEANS_FOR_LOESS = 50
+
+
+def row_blocks(matrix: Matrix, *, dense: bool = False) -> Iterator[slice]:
+    """Runs of rows that hold a few million values, or would once made `dense`."""
+    n_rows, width = matrix.shape
+    if sparse.issparse(matrix) and not dense:
+        width = matrix.nnz // max(n_rows, 1)
+    step = max(1, _VALUES_PER_BLOCK // max(width, 1))
+    return (slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step))
+
+
+def value_kind(matrix: Matrix) -> ValueKind:
+    """Tell counts from other amounts (intensities, CPM), from their logarithms and from centred values."""
+    values = matrix.data if sparse.issparse(matrix) else np.asarray(matrix).ravel(order="K")
+    lowest, highest = (values.min(), values.max()) if values.size else (0, 0)
+    if not (np.isfinite(lowest) and np.isfinite(highest)):
+        raise InputError("The expression matrix holds missing or infinite values. Remove or fill them.")
+    if lowest < 0:
+        return "scaled"
+    pieces = (values[start : start + _VALUES_PER_BLOCK] for start in range(0, values.size, _VALUES_PER_BLOCK))
+    if values.dtype.kind != "f" or all((piece == np.rint(piece)).all() for piece in pieces):
+        return "counts"
+    return "log" if highest <= _LARGEST_LOG else "linear"
+
+
+def library_sizes(matrix: Matrix) -> NDArray[np.float64]:
+    return np.asarray(matrix.sum(axis=1, dtype=np.float64)).ravel()
+
+
+def log_normalise(
+    counts: Matrix, *, total: float | None = None, genes: NDArray[np.integer] | None = None
+) -> sparse.csr_matrix:
+    """Scale each cell to `total`, by default the median of the cells that have counts, and take log1p.
+
+    Only the columns `genes` are returned, but all count towards a cell's size. Empty cells stay zero.
+    """
+    sizes = library_sizes(counts)
+    if total is None:
+        total = float(np.median(sizes[sizes > 0])) if sizes.any() else 1.0
+    result = sparse.csr_matrix(counts if genes is None else counts[:, genes], dtype=np.float32, copy=True)
+    result.sum_duplicates()
+    factors = (total / np.where(sizes > 0, sizes, 1)).astype(np.float32)
+    for rows in row_blocks(result):
+        bounds = result.indptr[rows.start : rows.stop + 1]
+        values = result.data[bounds[0] : bounds[-1]]
+        np.log1p(values * np.repeat(factors[rows], np.diff(bounds)), out=values)
+    return result
+
+
+def log_expression(
+    matrix: Matrix, *, total: float | None = None, genes: NDArray[np.integer] | None = None
+) -> Matrix:
+    """`log_normalise`, unless the values are logarithms or centred already: those pass unchanged."""
+    if value_kind(matrix) in ("counts", "linear"):
+        return log_normalise(matrix, total=total, genes=genes)
+    return (matrix if genes is None else matrix[:, genes]).astype(np.float32)
+
+
+def column_moments(
+    matrix: Matrix, ceilings: NDArray[np.floating] | None = None
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Each column's mean and sample variance, after lowering values to their column's ceiling."""
+    n_rows, width = matrix.shape
+    matrix = matrix.tocsr() if sparse.issparse(matrix) else matrix
+    sums, squares = np.zeros(width), np.zeros(width)
+    for rows in row_blocks(matrix):
+        block = capped(matrix[rows].astype(np.float64), ceilings)
+        if sparse.issparse(block):
+            sums += np.bincount(block.indices, block.data, width)
+            squares += np.bincount(block.indices, block.data**2, width)
+        else:
+            sums += block.sum(axis=0)
+            squares += np.einsum("ij,ij->j", block, block)
+    means = sums / max(n_rows, 1)
+    spread = squares - sums * means
+    # What is left of a constant column is rounding error.
+    spread[spread <= 1e-12 * squares] = 0
+    return means, spread / max(n_rows - 1, 1)
+
+
+def capped(block: Matrix, ceilings: NDArray[np.floating] | None) -> Matrix:
+    """A dense or CSR matrix with no stored value above its column's ceiling."""
+    if ceilings is None:
+        return block
+    ceilings = ceilings.astype(block.dtype)
+    if not sparse.issparse(block):
+        return np.minimum(block, ceilings)
+    values = np.minimum(block.data, ceilings[block.indices])
+    return sparse.csr_matrix((values, block.indices, block.indptr), shape=block.shape)
+
+
+def standardised_variances(counts: Matrix) -> NDArray[np.float64]:
+    """Seurat's vst (Stuart et al. 2019): each gene's variance over that expected from its mean."""
+    n_cells = counts.shape[0]
+    means, variances = column_moments(counts)
+    varies = variances > 0
+    expected = np.ones_like(means)
+    if varies.any():
+        expected[varies] = 10 ** _trend(np.log10(means[varies]), np.log10(variances[varies]))
+    capped_means, capped_variances = column_moments(counts, means + np.sqrt(expected * n_cells))
+    about_mean = capped_variances + (capped_means - means) ** 2 * n_cells / max(n_cells - 1, 1)
+    return np.where(varies, about_mean / expected, 0)
+
+
+def _trend(x: NDArray[np.float64], y: NDArray[np.float64]) -> NDArray[np.float64]:
+    from skmisc.loess import loess
+
+    distinct, tied = np.unique(x, return_counts=True)
+    span = 0.3
+    if len(distinct) < _FEWEST_MEANS_FOR_LOESS:
+        return np.polynomial.Polynomial.fit(x, y, 1)(x) if len(distinct) > 1 else np.full_like(y, y.mean())
+    # A window that holds under three distinct means is singular, which can end the process.
+    span = min(1.0, max(span, 1.1 * np.sort(tied)[-4:].sum() / len(x)))
+    model = loess(x, y, span=span, degree=2, trace_hat="approximate")
+    model.fit()
+    return np.array(model.outputs.fitted_values)
+
+
+def variable_genes(
+    matrix: Matrix, n_genes: int, *, batches: NDArray[np.integer] | None = None
+) -> NDArray[np.intp]:
+    """The columns, in order, of up to `n_genes` most variable genes. Constant genes are never chosen.
+
+    Counts are ranked by vst and logarithms by variance. With `batches`, the scores are averaged over
+    batches, so that a gene does not win for differing between them.
+    """
+    matrix = matrix.tocsr() if sparse.issparse(matrix) else matrix
+    varying = np.flatnonzero(column_moments(matrix)[1])
+    if len(varying) <= n_genes:
+        return varying
+    is_amount = value_kind(matrix) in ("counts", "linear")
+    parts = [matrix] if batches is None else (matrix[batches == batch] for batch in np.unique(batches))
+    scores = np.zeros(matrix.shape[1])
+    for part in parts:
+        scores += part.shape[0] * (standardised_variances(part) if is_amount else column_moments(part)[1])
+    return np.sort(varying[np.argsort(-scores[varying], kind="stable")[:n_genes]])

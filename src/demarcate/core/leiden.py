@@ -1,0 +1,40 @@
+"""Leiden communities (Traag et al. 2019) of a weighted graph, by igraph."""
+
+import random
+
+import igraph
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+
+class LeidenGraph:
+    """A graph made ready once, to be partitioned at any resolution."""
+
+    def __init__(self, adjacency: sparse.spmatrix | sparse.sparray) -> None:
+        """`adjacency` holds weights. An edge given in one direction only counts half; loops are dropped."""
+        upper = sparse.triu(adjacency + adjacency.T, k=1).tocoo()
+        self._graph = igraph.Graph(n=adjacency.shape[0], edges=np.column_stack([upper.row, upper.col]))
+        self._weights = (upper.data / 2).tolist()
+
+    def partition(self, resolution: float, *, seed: int = 0, iterations: int = 2) -> NDArray[np.int32]:
+        """Each node's community by modularity, numbered from 0 by falling size."""
+        igraph.set_random_number_generator(random.Random(seed))
+        try:
+            found = self._graph.community_leiden(
+                "modularity", weights=self._weights or None, resolution=resolution, n_iterations=iterations
+            )
+        finally:
+            igraph.set_random_number_generator(random)
+        return numbered_by_size(np.array(found.membership))
+
+
+def leiden(
+    adjacency: sparse.spmatrix | sparse.sparray, resolution: float, *, seed: int = 0, iterations: int = 2
+) -> NDArray[np.int32]:
+    return LeidenGraph(adjacency).partition(resolution, seed=seed, iterations=iterations)
+
+
+def numbered_by_size(labels: NDArray[np.integer]) -> NDArray[np.int32]:
+    """The same groups, numbered without gaps from 0 for the largest."""
+    return np.argsort(np.argsort(-np.bincount(labels), kind="stable")).astype(np.int32)[labels]

@@ -1,0 +1,124 @@
+"""Principal components of sparse or dense data, which is centred and scaled only implicitly."""
+
+from dataclasses import dataclass
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+from scipy import linalg, sparse
+from scipy.sparse.linalg import LinearOperator, eigsh
+
+from demarcate.core.expression import Matrix, capped, column_moments, row_blocks
+from demarcate.errors import InputError
+
+MOST_ROWS_FITTED = 200_000
+_WIDEST_COVARIANCE = 5000
+_WIDEST_FULL_DECOMPOSITION = 700
+_DENSITY_WHERE_BLAS_WINS = 0.12
+
+
+@dataclass(frozen=True)
+class Pca:
+    """All that is needed to project further rows."""
+
+    loadings: NDArray[np.float32]
+    """(columns, components)"""
+    variances: NDArray[np.float64]
+    """Of each component."""
+    means: NDArray[np.float64]
+    deviations: NDArray[np.float64]
+    """What each column is divided by: 1 for a constant column, and without scaling."""
+    clip: float | None = None
+
+    def project(self, matrix: Matrix) -> NDArray[np.float32]:
+        """The scores of each row: (rows, components)."""
+        matrix = matrix.tocsr() if sparse.issparse(matrix) else matrix
+        ceilings = None if self.clip is None else self.means + self.clip * self.deviations
+        weights = np.ascontiguousarray(self.loadings / self.deviations[:, None], dtype=np.float32)
+        scores = np.empty((matrix.shape[0], weights.shape[1]), np.float32)
+        for rows in row_blocks(matrix):
+            block = capped(matrix[rows].astype(np.float32, copy=False), ceilings)
+            if sparse.issparse(block):
+                scores[rows] = block @ weights - self.means @ weights
+            else:
+                scores[rows] = (block - self.means.astype(np.float32)) @ weights
+        return scores
+
+
+def fit_pca(
+    matrix: Matrix, n_components: int, *, scale: bool = True, clip: float | None = None, seed: int = 0
+) -> Pca:
+    """Fit up to `n_components`: fewer if the data has fewer. Call `project` for the scores.
+
+    `scale` gives columns unit variance. `clip` caps the scaled values from above, as Seurat's ScaleData
+    does at 10. The result is exact up to `MOST_ROWS_FITTED` rows; of more, that many are drawn.
+    """
+    rng = np.random.default_rng(seed)
+    matrix = matrix.tocsr() if sparse.issparse(matrix) else np.asarray(matrix)
+    if matrix.shape[0] > MOST_ROWS_FITTED:
+        matrix = matrix[np.sort(rng.choice(matrix.shape[0], MOST_ROWS_FITTED, replace=False))]
+    n_rows, width = matrix.shape
+    means, variances = column_moments(matrix)
+    if not variances.any():
+        raise InputError(f"All {n_rows:,} cells or spots have the same values. Give data that varies.")
+    deviations = np.sqrt(np.where(variances > 0, variances, 1)) if scale else np.ones(width)
+    matrix = capped(
+        matrix.astype(np.float32, copy=False), None if clip is None else means + clip * deviations
+    )
+    weights = (variances > 0) / deviations / np.sqrt(n_rows - 1)
+    wanted = min(n_components, n_rows - 1, np.count_nonzero(variances))
+    start = rng.standard_normal(width).astype(np.float32)
+    if width > _WIDEST_COVARIANCE and wanted < width:
+        values, vectors = eigsh(_covariance_operator(matrix, means, weights), wanted, v0=start, tol=1e-7)
+    else:
+        covariance = _scatter(matrix, means) * weights * weights[:, None]
+        if width <= max(_WIDEST_FULL_DECOMPOSITION, 8 * wanted):
+            values, vectors = linalg.eigh(covariance, subset_by_index=(width - wanted, width - 1))
+        else:
+            values, vectors = eigsh(covariance.astype(np.float32), wanted, v0=start)
+    order = np.argsort(-values)[: np.count_nonzero(values > 1e-6 * values.max())]
+    vectors = vectors[:, order]
+    vectors *= np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(len(order))])
+    return Pca(vectors.astype(np.float32), values[order].astype(np.float64), means, deviations, clip)
+
+
+def _scatter(matrix: Matrix, means: NDArray[np.float64]) -> NDArray[np.float64]:
+    """(X − means)ᵀ (X − means)"""
+    n_rows, width = matrix.shape
+    if sparse.issparse(matrix) and matrix.nnz < _DENSITY_WHERE_BLAS_WINS * n_rows * width:
+        half = _pair_products(matrix.indptr, matrix.indices, matrix.data, width)
+        half -= np.outer(np.bincount(matrix.indices, matrix.data, width) - n_rows * means / 2, means)
+        return half + half.T
+    scatter = np.zeros((width, width))
+    for rows in row_blocks(matrix, dense=True):
+        block = (matrix[rows].toarray() if sparse.issparse(matrix) else matrix[rows]) - means.astype(
+            np.float32
+        )
+        scatter += block.T @ block
+    return scatter
+
+
+@numba.njit(cache=True)
+def _pair_products(indptr: NDArray, indices: NDArray, values: NDArray, width: int) -> NDArray[np.float64]:
+    """A matrix that gives XᵀX when added to its transpose."""
+    half = np.zeros((width, width))
+    for row in range(len(indptr) - 1):
+        for first in range(indptr[row], indptr[row + 1]):
+            target, value = half[indices[first]], np.float64(values[first])
+            target[indices[first]] += value * value / 2
+            for second in range(np.uint64(first + 1), np.uint64(indptr[row + 1])):
+                target[np.uint32(indices[second])] += value * values[second]
+    return half
+
+
+def _covariance_operator(
+    matrix: Matrix, means: NDArray[np.float64], weights: NDArray[np.float64]
+) -> LinearOperator:
+    matrix = matrix.astype(np.float64)
+
+    def multiply(vector: NDArray[np.float64]) -> NDArray[np.float64]:
+        weighted = vector.ravel() * weights
+        scores = matrix @ weighted - means @ weighted
+        return (matrix.T @ scores - means * scores.sum()) * weights
+
+    return LinearOperator((len(means), len(means)), multiply, dtype=np.float64)

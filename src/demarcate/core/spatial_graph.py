@@ -1,0 +1,80 @@
+"""Neighbours in the tissue, in 2D or 3D. Slices may overlap in coordinates, so no edge joins two."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.spatial import KDTree
+
+from demarcate.core.threads import thread_count
+
+Positions = NDArray[np.floating]
+Codes = NDArray[np.integer]
+_Edges = tuple[NDArray[np.integer], NDArray[np.integer]]
+
+_MOST_SPACINGS_MEASURED = 50_000
+
+
+def rows_by_group(codes: Codes) -> list[NDArray[np.intp]]:
+    """The rows of each distinct code, both in rising order."""
+    order = np.argsort(codes, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(codes[order])) + 1)
+
+
+def position_tree(positions: Positions) -> KDTree:
+    # Splitting at midpoints builds three times faster and searches as fast.
+    return KDTree(positions, balanced_tree=False, compact_nodes=False)
+
+
+def median_spacing(positions: Positions, slices: Codes | None = None) -> float:
+    """The median distance to the nearest other position of the same slice; 1 if no slice has two."""
+    stride = -(-len(positions) // _MOST_SPACINGS_MEASURED)
+    spacings = []
+    for rows in _slice_rows(positions, slices):
+        points = positions[rows]
+        # Asking for several passes over cells that share one position.
+        distances = position_tree(points).query(points[::stride], k=8)[0]
+        spacings.append(np.where(distances > 0, distances, np.inf).min(axis=1))
+    measured = np.concatenate(spacings)
+    measured = measured[np.isfinite(measured)]
+    return float(np.median(measured)) if len(measured) else 1.0
+
+
+def knn_graph(positions: Positions, k: int, slices: Codes | None = None) -> sparse.csr_matrix:
+    """Row i holds a 1 for each of i's `k` nearest others, or all others in a smaller slice. Not symmetric."""
+
+    def edges(points: Positions) -> _Edges:
+        ranks = np.arange(1, min(k + 1, len(points)) + 1)
+        nearest = position_tree(points).query(points, k=ranks, workers=thread_count())[1]
+        is_self = nearest == np.arange(len(points))[:, None]
+        # Among many cells at one position, a cell may miss its own list.
+        is_self[~is_self.any(axis=1), -1] = True
+        return np.repeat(np.arange(len(points)), len(ranks) - 1), nearest[~is_self]
+
+    return _within_slices(positions, slices, edges)
+
+
+def radius_graph(positions: Positions, radius: float, slices: Codes | None = None) -> sparse.csr_matrix:
+    """A 1 for each pair of different cells at most `radius` apart. Symmetric."""
+
+    def edges(points: Positions) -> _Edges:
+        pairs = position_tree(points).query_pairs(radius, output_type="ndarray")
+        return pairs.ravel(), pairs[:, ::-1].ravel()
+
+    return _within_slices(positions, slices, edges)
+
+
+def _slice_rows(positions: Positions, slices: Codes | None) -> list[NDArray[np.intp]]:
+    return [np.arange(len(positions))] if slices is None else rows_by_group(slices)
+
+
+def _within_slices(
+    positions: Positions, slices: Codes | None, edges: Callable[[Positions], _Edges]
+) -> sparse.csr_matrix:
+    found = [
+        [rows.astype(np.int32)[end] for end in edges(positions[rows])]
+        for rows in _slice_rows(positions, slices)
+    ]
+    sources, targets = (np.concatenate(ends) for ends in zip(*found, strict=True))
+    return sparse.csr_matrix((np.ones(len(sources), np.float32), (sources, targets)), (len(positions),) * 2)
