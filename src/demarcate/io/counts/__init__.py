@@ -1,0 +1,1 @@
+"""Count matrices: each reader gives cells by features."""

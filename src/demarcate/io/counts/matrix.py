@@ -1,0 +1,97 @@
+"""The form in which every reader returns counts, and the checks that they share."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from scipy import sparse
+
+from demarcate.errors import InputError
+
+GENES = "Gene Expression"
+MAX_CELLS = 50_000_000
+MAX_FEATURES = 5_000_000
+MAX_ENTRIES = 20_000_000_000
+
+
+@contextmanager
+def explaining_broken(path: Path, kind: str) -> Iterator[None]:
+    """Turn the ways in which a file fails to parse into a message."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist. Check the path.")
+    try:
+        yield
+    except InputError:
+        raise
+    except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError, OverflowError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(f"{path} cannot be read as {kind} ({cause}). Copy or export it again.") from None
+
+
+def check_size(path: Path, n_cells: int, n_features: int, n_entries: int) -> None:
+    """Refuse a matrix by its stated size, before any of it is loaded."""
+    sizes = {"cells": (n_cells, MAX_CELLS), "features": (n_features, MAX_FEATURES)}
+    for what, (size, most) in {**sizes, "entries": (n_entries, MAX_ENTRIES)}.items():
+        if size > most:
+            raise InputError(f"{path} has {size:,} {what}, and the limit is {most:,}. Split it.")
+
+
+def as_csr(matrix: Any, path: Path) -> sparse.csr_matrix:
+    """float32 CSR with sorted indices, all within bounds, and finite values."""
+    if sparse.issparse(matrix) and matrix.format in ("csr", "csc"):
+        matrix.check_format(full_check=True)
+    counts = sparse.csr_matrix(matrix, dtype=np.float32)
+    counts.sum_duplicates()
+    if not np.isfinite(counts.data.sum(dtype=np.float64)):
+        raise InputError(f"{path} holds missing or infinite values. Give a matrix of plain numbers.")
+    return counts
+
+
+def unique_names(names: Sequence[str] | pd.Index) -> pd.Index:
+    """Repeated names get -1, -2, …, as in scanpy."""
+    index = pd.Index(names, dtype=str)
+    while index.has_duplicates:
+        series = pd.Series(index)
+        turn = series.groupby(series).cumcount()
+        index = pd.Index(series.where(turn == 0, series + "-" + turn.astype(str)), dtype=str)
+    return index
+
+
+def count_matrix(
+    matrix: Any,
+    path: Path,
+    *,
+    barcodes: Any,
+    names: Any,
+    ids: Any = None,
+    feature_types: Any = None,
+) -> AnnData:
+    """Cells by features. `var` has scanpy's `gene_ids` and `feature_types`, where the file gives them."""
+    if matrix.shape != (len(barcodes), len(names)):
+        raise InputError(
+            f"{path}: the matrix is {matrix.shape[0]:,} cells by {matrix.shape[1]:,} features, but there are "
+            f"{len(barcodes):,} barcodes and {len(names):,} feature names. Use the files of one run."
+        )
+    obs = pd.DataFrame(index=pd.Index(barcodes, dtype=str))
+    if obs.index.has_duplicates:
+        repeated = obs.index[obs.index.duplicated()][0]
+        raise InputError(f"{path}: the cell id {repeated} occurs twice. Give each cell an id of its own.")
+    var = pd.DataFrame(index=unique_names(names))
+    if ids is not None:
+        var["gene_ids"] = pd.Index(ids, dtype=str)
+    if feature_types is not None:
+        var["feature_types"] = pd.Categorical(feature_types)
+    return AnnData(as_csr(matrix, path), obs=obs, var=var)
+
+
+def only_genes(counts: AnnData) -> AnnData:
+    """Without control probes, antibodies and the like. A matrix with no gene rows is returned whole."""
+    if "feature_types" not in counts.var:
+        return counts
+    is_gene = (counts.var["feature_types"] == GENES).to_numpy()
+    return counts[:, is_gene].copy() if is_gene.any() and not is_gene.all() else counts
