@@ -1,0 +1,117 @@
+"""Marker features: each group against the rest, by Wilcoxon's test on the stored values alone."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numba
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse, special
+
+MOST_ROWS_TESTED = 50_000
+_FEWEST_PER_GROUP = 200
+
+
+def find_markers(
+    values: Any, groups: Any, features: Sequence[str] | pd.Index, *, seed: int = 0, most_per_group: int = 100
+) -> pd.DataFrame:
+    """The features that are higher in each group than in the rest, the best first.
+
+    `values` are log1p expression, rows by features; rows with a missing group are left out. The columns are
+    group, feature, auc, log2_fold_change, share_in and share_out (above zero), z and p_adjusted (Benjamini
+    and Hochberg, over all features). Of more than `MOST_ROWS_TESTED` rows, about that many are drawn.
+    """
+    groups = pd.Categorical(groups).remove_unused_categories()
+    rows = _rows_to_test(groups.codes, seed)
+    codes = groups.codes[rows].astype(np.int32)
+    matrix = sparse.csc_matrix(values if len(rows) == len(groups) else values[rows], dtype=np.float32)
+    inside = np.bincount(codes, minlength=len(groups.categories)).astype(float)[:, None]
+    ranks, amounts, positives, ties = _tally(matrix.indptr, matrix.indices, matrix.data, codes, inside[:, 0])
+    n, outside = len(rows), np.maximum(len(rows) - inside, 1)
+    excess = ranks - inside * (n + 1) / 2
+    variance = inside * outside / 12 * (n + 1 - ties / max(n * (n - 1), 1))
+    z = excess / np.sqrt(np.maximum(variance, 1e-12))
+    means = [amounts / inside, (amounts.sum(axis=0) - amounts) / outside]
+    if matrix.nnz and (matrix.data.min() < 0 or matrix.data.max() > 50):
+        # Centred or linear values have no fold change on this scale.
+        fold_change = np.full_like(z, np.nan)
+    else:
+        fold_change = np.log2((np.expm1(means[0]) + 1e-9) / (np.expm1(np.maximum(means[1], 0)) + 1e-9))
+    columns = {
+        "auc": 0.5 + excess / (inside * outside),
+        "log2_fold_change": fold_change,
+        "share_in": positives / inside,
+        "share_out": (positives.sum(axis=0) - positives) / outside,
+        "z": z,
+        "p_adjusted": _adjusted(2 * special.ndtr(-np.abs(z))),
+    }
+    best = np.argsort(-z, axis=1, kind="stable")[:, :most_per_group]
+    group, place = np.nonzero(np.take_along_axis(z, best, axis=1) > 0)
+    feature = best[group, place]
+    names = {"group": groups.categories[group].astype(str), "feature": pd.Index(features)[feature]}
+    return pd.DataFrame(names | {name: column[group, feature] for name, column in columns.items()})
+
+
+def top_markers(markers: pd.DataFrame, n: int) -> pd.DataFrame:
+    """The first `n` rows of each group."""
+    return markers.groupby("group", sort=False).head(n)
+
+
+def _rows_to_test(codes: NDArray[np.integer], seed: int) -> NDArray[np.intp]:
+    rows = np.flatnonzero(codes >= 0)
+    if len(rows) <= MOST_ROWS_TESTED:
+        return rows
+    chance = np.maximum(MOST_ROWS_TESTED / len(rows), _FEWEST_PER_GROUP / np.bincount(codes[rows]))
+    return rows[np.random.default_rng(seed).random(len(rows)) < chance[codes[rows]]]
+
+
+def _adjusted(p: NDArray[np.float64]) -> NDArray[np.float64]:
+    falling = np.argsort(-p, axis=1)
+    scaled = np.take_along_axis(p, falling, axis=1) * p.shape[1] / np.arange(p.shape[1], 0, -1)
+    adjusted = np.empty_like(p)
+    np.put_along_axis(adjusted, falling, np.minimum.accumulate(scaled, axis=1), axis=1)
+    return adjusted
+
+
+def _tally(
+    indptr: NDArray, indices: NDArray, values: NDArray, codes: NDArray, sizes: NDArray
+) -> tuple[NDArray, NDArray, NDArray, NDArray]:
+    """Rank sums, value sums and counts above zero (groups, features), and each feature's Σ t³ − t of ties."""
+    ranks, amounts, positives = np.zeros((3, len(indptr) - 1, len(sizes)))
+    ties = np.zeros(len(indptr) - 1)
+    for feature in np.flatnonzero(np.diff(indptr)):
+        stored = slice(indptr[feature], indptr[feature + 1])
+        # NumPy's vectorised sort is several times as fast as numba's.
+        order = np.argsort(values[stored])
+        sums = ranks[feature], amounts[feature], positives[feature]
+        ties[feature] = _tally_sorted(values[stored][order], codes[indices[stored][order]], sizes, *sums)
+    ranks[np.diff(indptr) == 0] = sizes * (len(codes) + 1) / 2
+    return ranks.T, amounts.T, positives.T, ties
+
+
+@numba.njit(cache=True)
+def _tally_sorted(
+    values: NDArray, codes: NDArray, sizes: NDArray, ranks: NDArray, amounts: NDArray, positives: NDArray
+) -> float:
+    unstored = sizes.sum() - len(values)
+    zeros = sizes.copy()
+    n_negative, ties, start = 0, 0.0, 0
+    while start < len(values):
+        value, stop = values[start], start + 1
+        while stop < len(values) and values[stop] == value:
+            stop += 1
+        if value != 0:
+            rank = (start + stop + 1) / 2 + (unstored if value > 0 else 0)
+            for entry in range(start, stop):
+                ranks[codes[entry]] += rank
+                amounts[codes[entry]] += value
+                positives[codes[entry]] += value > 0
+                zeros[codes[entry]] -= 1
+            ties += float(stop - start) ** 3 - (stop - start)
+            n_negative += (stop - start) * (value < 0)
+        start = stop
+    n_zeros = zeros.sum()
+    for group in range(len(ranks)):
+        ranks[group] += zeros[group] * (n_negative + (n_zeros + 1) / 2)
+    return ties + n_zeros**3 - n_zeros

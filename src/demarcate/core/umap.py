@@ -1,0 +1,118 @@
+"""UMAP (McInnes et al. 2018), with a cached kernel: umap-learn compiles anew in every process."""
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from demarcate.core.neighbours import NeighbourIndex, nearest_neighbours
+
+MOST_FITTED = 30_000
+Neighbours = tuple[NDArray[np.int32], NDArray[np.float32]]
+
+# The curve 1 / (1 + a d^2b) that umap-learn fits for min_dist = 0.3, Seurat's default.
+CURVE_A, CURVE_B = 0.9922, 1.1122
+_NEIGHBOURS = 14
+_REPULSIONS = 5
+_PLACING_NEIGHBOURS = 8
+
+
+def umap_layout(
+    points: NDArray[np.floating], *, seed: int = 0, neighbours: Neighbours | None = None
+) -> NDArray[np.float32]:
+    """Two coordinates for each row of `points`.
+
+    `neighbours` (row numbers and distances, without the row itself) stand in for those of `points`.
+    Of more than `MOST_FITTED` rows, that many are laid out by `points` and the rest are placed among them.
+    """
+    rng = np.random.default_rng(seed)
+    if len(points) > MOST_FITTED:
+        drawn = np.zeros(len(points), bool)
+        drawn[rng.choice(len(points), MOST_FITTED, replace=False)] = True
+        layout = np.empty((len(points), 2), np.float32)
+        layout[drawn] = umap_layout(points[drawn], seed=seed)
+        layout[~drawn] = place_in_layout(points[~drawn], points[drawn], layout[drawn], seed=seed)
+        return layout
+    layout = _first_layout(points, rng)
+    if len(points) > 2:
+        edges = fuzzy_graph(*(neighbours or nearest_neighbours(points, _NEIGHBOURS, seed=seed))).tocoo()
+        epochs = 400 if len(points) <= 5000 else 200
+        rates = (edges.data / edges.data.max()).astype(np.float32)
+        heads, tails = edges.row.astype(np.int32), edges.col.astype(np.int32)
+        _optimise(layout, heads, tails, rates, epochs, rng.integers(1, 2**63, dtype=np.uint64))
+    return layout
+
+
+def place_in_layout(
+    query: NDArray[np.floating], points: NDArray[np.floating], layout: NDArray[np.float32], *, seed: int = 0
+) -> NDArray[np.float32]:
+    """Put each row of `query` among its nearest `points`, whose `layout` stays as it is."""
+    placed = np.empty((len(query), 2), np.float32)
+    index = NeighbourIndex(points, seed=seed, exact=len(query) * len(points) < 2e8, probes=6)
+    for rows, near, far in index.blocks(query, min(_PLACING_NEIGHBOURS, len(points))):
+        spots = layout[near]
+        weights = np.exp(-2 * (far - far[:, :1]) / (far[:, -1:] - far[:, :1] + 1e-9))
+        # A plain mean would put a cell with neighbours on two islands into the water between them.
+        closeness = np.exp(-sum((axis[:, :, None] - axis[:, None]) ** 2 for axis in spots.transpose(2, 0, 1)))
+        centre = np.einsum("ijk,ik->ij", closeness, weights).argmax(axis=1)
+        weights *= closeness[np.arange(len(near)), centre]
+        placed[rows] = np.einsum("ij,ijk->ik", weights, spots) / weights.sum(axis=1, keepdims=True)
+    return placed
+
+
+def fuzzy_graph(indices: NDArray[np.int32], distances: NDArray[np.floating]) -> sparse.csr_matrix:
+    """UMAP's symmetric edge strengths, from each row's nearest others."""
+    n_rows, k = indices.shape
+    nearest = np.where(distances > 0, distances, np.inf).min(axis=1, keepdims=True)
+    beyond = np.maximum(distances - nearest, 0)
+    # Each row's bandwidth is that at which its strengths add up to log2 of its neighbourhood's size.
+    scale = np.maximum(distances.mean(axis=1, keepdims=True), 1e-12)
+    low, high = 1e-3 * scale, 1e3 * scale
+    for _ in range(20):
+        bandwidth = np.sqrt(low * high)
+        too_wide = np.exp(-beyond / bandwidth).sum(axis=1, keepdims=True) > np.log2(k + 1)
+        low, high = np.where(too_wide, low, bandwidth), np.where(too_wide, bandwidth, high)
+    strengths = np.exp(-beyond / bandwidth).ravel()
+    graph = sparse.csr_matrix((strengths, indices.flatten(), np.arange(n_rows + 1) * k), (n_rows, n_rows))
+    return graph + graph.T - graph.multiply(graph.T)
+
+
+def _first_layout(points: NDArray[np.floating], rng: np.random.Generator) -> NDArray[np.float32]:
+    """The two leading principal components, which also arrange islands that share no edge."""
+    centred = points - points.mean(axis=0, dtype=np.float64)
+    leading = centred @ np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1]
+    layout = rng.normal(scale=0.01, size=(len(points), 2))
+    layout[:, : leading.shape[1]] += 3 * leading / np.maximum(leading.std(axis=0), 1e-12)
+    return layout.astype(np.float32)
+
+
+@numba.njit(cache=True, fastmath=True, error_model="numpy")
+def _optimise(
+    layout: NDArray, heads: NDArray, tails: NDArray, rates: NDArray, epochs: int, state: np.uint64
+) -> None:
+    """Stochastic gradient descent: an edge pulls as often as its rate says, and random rows push."""
+    a, b = np.float32(CURVE_A), np.float32(CURVE_B)
+    n_rows = np.uint64(len(layout))
+    for epoch in range(epochs):
+        step = 1 - epoch / epochs
+        for edge in range(len(heads)):
+            if int((epoch + 1) * rates[edge]) == int(epoch * rates[edge]):
+                continue
+            head, tail = heads[edge], tails[edge]
+            x, y = layout[head, 0], layout[head, 1]
+            dx, dy = x - layout[tail, 0], y - layout[tail, 1]
+            square = dx * dx + dy * dy + np.float32(1e-12)
+            power = a * square**b
+            pull = -2 * b * power / (square * (1 + power)) * step
+            layout[tail, 0] -= pull * dx
+            layout[tail, 1] -= pull * dy
+            move_x, move_y = pull * dx, pull * dy
+            for _ in range(_REPULSIONS):
+                state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+                other = ((state >> np.uint64(32)) * n_rows) >> np.uint64(32)
+                dx, dy = x - layout[other, 0], y - layout[other, 1]
+                square = dx * dx + dy * dy
+                push = 2 * b / ((0.001 + square) * (1 + a * square**b))
+                move_x += min(max(push * dx, -4), 4) * step
+                move_y += min(max(push * dy, -4), 4) * step
+            layout[head, 0], layout[head, 1] = x + move_x, y + move_y
