@@ -1,0 +1,1 @@
+"""Whole-slide images, and the bags of patch features that stand for them."""

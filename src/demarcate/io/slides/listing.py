@@ -1,0 +1,124 @@
+"""Which files are slides or features, and which of TCGA's to take. Planning uses this, so it is light."""
+
+import glob
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from demarcate.errors import InputError, examples
+
+IMAGE_SUFFIXES = (
+    *(".svs", ".tif", ".tiff", ".ndpi", ".mrxs", ".scn", ".vms"),
+    *(".vmu", ".bif", ".svslide", ".czi", ".dcm", ".avs"),
+)
+FEATURE_SUFFIXES = (".h5", ".hdf5", ".pt", ".pth")
+MAX_SLIDES = 100_000
+_TCGA_BARCODE = re.compile(r"TCGA-\w\w-\w{4}-(\d\d)[A-Z]?-\w\w-(DX|TS|BS|MS)", re.IGNORECASE)
+_PRIMARY_TUMOUR_CODES = ("01", "03", "09")
+
+
+def is_image(path: Path) -> bool:
+    return path.suffix.lower() in IMAGE_SUFFIXES
+
+
+def is_features(path: Path) -> bool:
+    return path.suffix.lower() in FEATURE_SUFFIXES
+
+
+def is_archive(path: Path) -> bool:
+    return path.name.lower().endswith((".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz"))
+
+
+def is_manifest(path: Path) -> bool:
+    return path.name.lower().removesuffix(".gz").endswith((".txt", ".tsv", ".csv"))
+
+
+def slide_name(path: Path) -> str:
+    return path.stem
+
+
+def find_slides(place: Path) -> dict[str, Path]:
+    """The slides or feature files of a folder (at any depth), a glob or one file, by slide name."""
+    # Path.glob cannot take a whole pattern, nor follow linked folders.
+    matches = [place] if place.exists() else map(Path, glob.glob(str(place), recursive=True))  # noqa: PTH207
+    files = sorted(file for match in matches for file in _files_under(match) if not file.name.startswith("."))
+    # CLAM and TRIDENT keep bare coordinates and pictures of the slides beside the features.
+    features = [file for file in files if is_features(file) and not file.stem.endswith("_patches")]
+    in_clam_folders = [file for file in features if file.parent.name in ("h5_files", "pt_files")]
+    features = [file for file in features if not (in_clam_folders and file.parent.name == "patches")]
+    images = [file for file in files if is_image(file)]
+    if features and images:
+        raise InputError(
+            f"{place} holds both slides ({images[0].name}) and features ({features[0].name}). Choose with a "
+            f"glob, such as {images[0].parent}/*{images[0].suffix}."
+        )
+    if not features and not images:
+        raise InputError(
+            f"{place} holds no slides ({', '.join(IMAGE_SUFFIXES[:5])}, …) and no features (.h5, .pt). "
+            "Check the path."
+        )
+    if len(features or images) > MAX_SLIDES:
+        raise InputError(f"{place} holds more than {MAX_SLIDES:,} slides. Split the cohort.")
+    return _by_name(features or _one_file_per_dicom_series(images), place)
+
+
+def _files_under(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    files, seen = [], set()
+    for folder, folders, names in os.walk(path, followlinks=True):
+        if (real := Path(folder).resolve()) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "__MACOSX")
+        files += [Path(folder, name) for name in names]
+    return files
+
+
+def _one_file_per_dicom_series(images: list[Path]) -> list[Path]:
+    """A DICOM slide has a file for each level, and any of them opens the whole."""
+    if sum(file.suffix.lower() == ".dcm" for file in images) < 2:
+        return images
+    from demarcate.io.slides.image import dicom_series
+
+    firsts: dict[str | Path, Path] = {}
+    for file in images:
+        firsts.setdefault((file.suffix.lower() == ".dcm" and dicom_series(file)) or file, file)
+    return list(firsts.values())
+
+
+def _by_name(files: list[Path], place: Path) -> dict[str, Path]:
+    namesakes = defaultdict(list)
+    for file in files:
+        namesakes[slide_name(file)].append(file)
+    # CLAM writes each slide twice; the h5 also has the coordinates.
+    chosen = {
+        name: [file for file in group if file.suffix.lower() in (".h5", ".hdf5")] or group
+        for name, group in sorted(namesakes.items())
+    }
+    if repeated := [group for group in chosen.values() if len(group) > 1]:
+        raise InputError(
+            f"{place} holds several files for one slide: {examples(repeated[0])}. Narrow it with a glob."
+        )
+    return {name: group[0] for name, group in chosen.items()}
+
+
+def tcga_kind(name: str) -> tuple[int, str]:
+    """How far a slide is from a primary tumour's diagnostic one (0), and why. Other names count as 0."""
+    barcode = _TCGA_BARCODE.match(name)
+    if barcode and barcode[1] not in _PRIMARY_TUMOUR_CODES:
+        tissue = "normal tissue" if barcode[1].startswith("1") else "not a primary tumour"
+        return 2, f"{tissue} (TCGA sample code {barcode[1]})"
+    if barcode and barcode[2].upper() != "DX":
+        return 1, "frozen section, not a diagnostic slide"
+    return 0, ""
+
+
+def unwanted_tcga_slides(names: Iterable[str]) -> dict[str, str]:
+    """The reason for leaving out each TCGA slide that is of a lesser kind than the best at hand."""
+    kinds = {name: tcga_kind(name) for name in names if _TCGA_BARCODE.match(name)}
+    best = min((rank for rank, _ in kinds.values()), default=0)
+    return {name: reason for name, (rank, reason) in kinds.items() if rank > best}

@@ -1,0 +1,1 @@
+"""From a slide to a bag of patch features: tissue, sampling and encoding."""

@@ -1,0 +1,46 @@
+"""The parameters of turning slides into features."""
+
+from typing import Any, ClassVar, Literal
+
+from demarcate.settings import Device, Settings, setting
+
+DEFAULT_ENCODER = "timm/resnet50.a1_in1k"
+PAPER_SLIDES: dict[str, Any] = {"resnet_stages": 4}
+
+
+class SlideSettings(Settings):
+    tcga_slides: Literal["diagnostic", "all"] = setting(
+        "diagnostic", "preprocess", "Of TCGA's slides, take the primary tumours' diagnostic ones, or all."
+    )
+    encoder: str = setting(
+        DEFAULT_ENCODER, "embed", "A timm or Hugging Face vision model, by name or as a folder."
+    )
+    resnet_stages: int | None = setting(
+        None,
+        "embed",
+        "The stages of a ResNet to use. Unset: 3 of the default encoder, else all 4.",
+        ge=1,
+        le=4,
+    )
+    sampling: Literal["both", "random", "topological"] = setting(
+        "both", "embed", "Take patches at random, along rings inside the tissue's outline, or half each way."
+    )
+    n_patches: int = setting(2000, "embed", "The most patches to take from a slide.", ge=1, le=200_000)
+    patch_size: int = setting(224, "embed", "The side of a patch in pixels.", ge=32, le=2048)
+    patch_mpp: float = setting(0.5, "embed", "µm per pixel of a patch; 0.5 is 20×.", ge=0.1, le=8)
+    precision: Literal["auto", "fp32"] = setting(
+        "auto", "embed", "`auto` takes the fastest arithmetic whose features keep a cosine of 0.995 to fp32."
+    )
+    device: Device = setting("auto", "embed", "`auto` takes a GPU when there is one.")
+    skip_bad_slides: bool = setting(
+        False, "fit", "Go on without the slides that cannot be used, and list them in the report."
+    )
+
+    def stages_used(self) -> int:
+        return self.resnet_stages or (3 if DEFAULT_ENCODER in (self.encoder, f"timm/{self.encoder}") else 4)
+
+
+class SlideFeatureSettings(SlideSettings):
+    PRESETS: ClassVar[dict[str, dict[str, Any]]] = {"paper": PAPER_SLIDES}
+
+    preset: Literal["default", "paper"] = setting("default", "evaluate", "`paper` uses the whole ResNet-50.")
