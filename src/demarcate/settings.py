@@ -26,13 +26,17 @@ class Checked(BaseModel):
     )
 
     @classmethod
-    def checked(cls, values: Mapping[str, Any], place: str) -> Self:
+    def checked(cls, values: Mapping[str, Any], place: str, places: Mapping[str, str] | None = None) -> Self:
+        """Validate. An error begins with its key's entry in `places`, or else with `place`."""
         try:
             return cls.model_validate(values)
         except ValidationError as invalid:
             # A union reports once for each of its members; the first says enough.
             firsts = {error["loc"][:1]: error for error in reversed(invalid.errors())}
-            lines = [f"{place}: {cls._explain(error)}" for error in reversed(firsts.values())]
+            lines = [
+                f"{(places or {}).get(str(key[0]), place) if key else place}: {cls._explain(error)}"
+                for key, error in reversed(firsts.items())
+            ]
             raise InputError("\n".join(lines)) from None
 
     @classmethod

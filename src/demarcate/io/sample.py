@@ -61,7 +61,7 @@ class Sample(Checked):
     def blinded(self) -> Self:
         """The sample as methods get it: without anything that serves scoring only."""
         withheld = self.withheld
-        if self.labels and self.labels.path is None and self.labels.column:
+        if self.labels and self.labels.path is None and self.labels.column and self.labels != self.annotation:
             withheld += (self.labels.column,)
         return self.model_copy(update={"labels": None, "peaks": {}, "withheld": withheld})
 

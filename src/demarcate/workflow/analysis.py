@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any, Generic
 
 from demarcate.io.sample import Clinical, Sample
-from demarcate.settings import Settings, Step
+from demarcate.settings import STEP_ORDER, Settings, Step
 from demarcate.workflow.job import Needs, S, digest
+from demarcate.workflow.paths import user_path
 
 CHAINS = "demarcate.workflow.chains"
 
@@ -39,7 +40,7 @@ class PlannedJob:
         return {
             "module": self.module,
             "model": f"{model.__module__}:{model.__name__}",
-            "settings": self.settings.values_up_to(self.step) if self.step != "source" else {},
+            "settings": self.settings.values_up_to(self.step) if self.step in STEP_ORDER else {},
             "seed": self.seed,
             "samples": [sample.model_dump(mode="json", exclude_defaults=True) for sample in self.samples],
             "inputs": [str(job.folder) for job in self.after],
@@ -78,7 +79,7 @@ class Analysis(Generic[S]):
     """The last job of `<dataset>/<analysis>`, or None if the config has no such analysis."""
 
     def resolve(self, path: str | Path) -> Path:
-        return self.base / Path(path).expanduser()
+        return user_path(path, self.base, self.place)
 
     def job(
         self,

@@ -1,0 +1,1 @@
+"""Jobs that provide a data set's files: downloads and simulation."""
