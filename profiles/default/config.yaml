@@ -1,0 +1,4 @@
+# Snakemake applies this profile to every run of the Snakefile.
+rerun-incomplete: true
+keep-going: true
+scheduler: greedy
