@@ -8,6 +8,7 @@ include: "rules/atlantic.smk"
 include: "rules/hgsurvnet.smk"
 include: "rules/external.smk"
 include: "rules/report.smk"
+include: "rules/benchmark.smk"
 
 
 rule all:

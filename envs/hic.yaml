@@ -1,1 +1,56 @@
-dependencies: [python]
+# Written by envs/pin.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12.15
+  - pip=26.2.1
+  - pip:
+      - annotated-types==0.9.0
+      - asciitree==1.0.0
+      - bioframe==0.8.0
+      - certifi==2026.10.19.post1
+      - charset-normalizer==3.5.3
+      - click==8.5.1
+      - cloudpickle==3.1.3
+      - contourpy==1.4.0
+      - cooler==0.11.0
+      - cycler==0.12.1
+      - cytoolz==1.2.0
+      - dill==0.4.1
+      - et-xmlfile==2.0.0
+      - fonttools==4.69.1
+      - h5py==3.16.0
+      - hictkpy==1.4.0
+      - idna==3.22
+      - jinja2==3.1.6
+      - joblib==1.6.0
+      - kiwisolver==1.5.1
+      - llvmlite==0.50.0
+      - markupsafe==3.0.4
+      - matplotlib==3.11.2
+      - multiprocess==0.70.19
+      - narwhals==2.31.0
+      - numba==0.68.1
+      - numpy==2.5.4
+      - openpyxl==3.1.5
+      - packaging==25.0
+      - pandas==3.1.2
+      - pillow==12.3.0
+      - psutil==7.2.2
+      - pyarrow==27.0.0
+      - pydantic==2.14.4
+      - pydantic-core==2.50.5
+      - pyfaidx==0.9.5
+      - pyparsing==3.3.4
+      - python-dateutil==4.0.0
+      - pyyaml==6.0.5
+      - requests==2.34.2
+      - scikit-learn==1.9.1
+      - scipy==1.18.1
+      - threadpoolctl==3.8.0
+      - toolz==1.2.0
+      - tqdm==4.70.2
+      - typing-extensions==4.16.0
+      - typing-inspection==0.4.5
+      - tzdata==2026.6
+      - urllib3==2.8.1

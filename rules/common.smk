@@ -29,6 +29,13 @@ wildcard_constraints:
     key="[0-9a-f]+",
 
 
+onstart:
+    if workflow.non_local_exec:
+        from demarcate.workflow.prefetch import fetch_encoders_for_nodes
+
+        fetch_encoders_for_nodes(jobs.plan)
+
+
 onsuccess:
     print("Done. Open results/index.html", file=sys.stderr)
 

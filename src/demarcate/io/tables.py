@@ -23,6 +23,9 @@ _SEPARATORS = ("\t", ",", ";", "|", " ")
 _LINES_EXAMINED = 40
 _FORMULA = r"(?:[=@]|[+-].*[(|!])"
 
+# Split on the wrong separator, the header of a wide count table is one long field.
+csv.field_size_limit(2**30)
+
 
 @dataclass(frozen=True)
 class TableLayout:

@@ -29,6 +29,8 @@ class Needs:
     gpu: bool = False
     """Whether it can use one."""
     network: bool = False
+    encoders: tuple[str, ...] = ()
+    """The pretrained models that it loads, for `demarcate fetch`."""
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,17 @@ from demarcate.workflow.yaml_text import Block, as_block
 
 MAX_SAMPLES = 100_000
 PATH_COLUMNS = ("path", "image", "positions", "bins", "labels", "annotation")
+SHEET_ONLY_COLUMNS = {
+    "path_<modality>": "One file a modality, such as `path_rna` and `path_protein`.",
+    "label_column": "The column of the `labels` file to use.",
+    "annotation_column": "The column of the `annotation` file to use.",
+    "peaks_<name>": "One ChIP set, such as `peaks_CTCF`.",
+    "peaks_genome": "The build of every ChIP set that states none.",
+}
+"""Columns that become parts of a `Sample`'s other fields."""
 COLUMNS = (
     *(name for name in Sample.model_fields if name not in ("modalities", "withheld")),
-    *("label_column", "annotation_column", "peaks_genome"),
+    *(name for name in SHEET_ONLY_COLUMNS if "<" not in name),
 )
 _LABEL_PICKERS = {"labels": "label_column", "annotation": "annotation_column"}
 _LOOKS_LIKE_FILE = re.compile(r"/|\.(tsv|csv|txt|gz|xlsx|bed|parquet)$", re.IGNORECASE)

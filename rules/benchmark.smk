@@ -1,0 +1,65 @@
+from demarcate.workflow.paths import WORKFLOW_ROOT
+
+# The benchmark lies in the checkout, not in the installed package.
+SECTIONS = {
+    method: [
+        f"results/benchmark/{method}/{module.stem}.tsv"
+        for module in sorted(WORKFLOW_ROOT.glob(f"benchmarks/{method}/*.py"))
+        if "\ndef measure(" in module.read_text()
+    ]
+    for method in ("stconvm", "mender", "wnn", "atlantic", "hgsurvnet")
+}
+
+
+rule measure:
+    """Run one section of a method's benchmark. It takes every core, so that nothing runs beside it."""
+    output:
+        "results/benchmark/{method}/{section}.tsv",
+    log:
+        "logs/benchmark/{method}/{section}.log",
+    conda:
+        "../envs/torch.yaml"
+    threads: 1024
+    params:
+        checkout=WORKFLOW_ROOT,
+    shell:
+        "PYTHONPATH={params.checkout:q} python -m benchmarks {wildcards.method} {wildcards.section} > {log}"
+
+
+rule benchmark:
+    """Gather every section that has been measured into summary.tsv and a page of plots."""
+    input:
+        [path for paths in SECTIONS.values() for path in paths],
+    log:
+        "logs/benchmark/summary.log",
+    conda:
+        "../envs/omics.yaml"
+    params:
+        checkout=WORKFLOW_ROOT,
+    shell:
+        "PYTHONPATH={params.checkout:q} python -m benchmarks.summary results/benchmark > {log}"
+
+
+use rule benchmark as benchmark_stconvm with:
+    input:
+        SECTIONS["stconvm"],
+
+
+use rule benchmark as benchmark_mender with:
+    input:
+        SECTIONS["mender"],
+
+
+use rule benchmark as benchmark_wnn with:
+    input:
+        SECTIONS["wnn"],
+
+
+use rule benchmark as benchmark_atlantic with:
+    input:
+        SECTIONS["atlantic"],
+
+
+use rule benchmark as benchmark_hgsurvnet with:
+    input:
+        SECTIONS["hgsurvnet"],

@@ -1,0 +1,57 @@
+"""Facts about the package as a whole."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import demarcate
+from demarcate.workflow.paths import WORKFLOW_ROOT
+from demarcate.workflow.reference import generated_files
+
+PACKAGE = Path(demarcate.__file__).parent
+LAYERS = {"core": 1, "io": 1, "methods": 2, "metrics": 2, "simulate": 2, "report": 3, "workflow": 4, "cli": 5}
+
+
+def imports():
+    for path in PACKAGE.rglob("*.py"):
+        importer = path.relative_to(PACKAGE).with_suffix("").parts
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("demarcate."):
+                yield importer, tuple(node.module.split(".")[1:])
+
+
+def test_imports_run_one_way():
+    upward = [(a, b) for a, b in imports() if LAYERS.get(b[0], 0) > LAYERS.get(a[0], 0)]
+    assert upward == []
+
+
+def test_no_method_imports_another():
+    assert [(a, b) for a, b in imports() if a[0] == b[0] == "methods" and a[1] != b[1]] == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import demarcate.cli; demarcate.cli._parser().format_help()",
+        "from demarcate.workflow.config import load_plan; load_plan([])",
+    ],
+)
+def test_help_and_planning_load_no_heavy_library(code):
+    program = f"import sys; {code}; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, check=True
+    ).stdout
+    assert not {"numpy", "pandas", "torch", "matplotlib", "numba"} & set(loaded.split())
+
+
+def test_every_public_name_loads():
+    assert all(callable(getattr(demarcate, name)) for name in demarcate.__all__)
+
+
+@pytest.mark.parametrize("name", ["docs/parameters.md", "config/schema.json"])
+def test_generated_files_are_fresh(name):
+    fresh = generated_files()[name]
+    assert (WORKFLOW_ROOT / name).read_text() == fresh, "run: python -m demarcate.workflow.reference"
