@@ -50,7 +50,7 @@ def has_bin_columns(row: list[str]) -> bool:
 
 
 def split_fields(line: str) -> list[str]:
-    return re.split(r" *[\t,;] *| +", line.strip())
+    return re.split(r" *[\t,;] *| +", line.strip(" \r\n"))
 
 
 def first_lines(path: Path, count: int) -> list[str]:

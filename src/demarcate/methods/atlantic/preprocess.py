@@ -1,0 +1,99 @@
+"""From a contact file to balanced bands, one chromosome at a time."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+
+from demarcate.errors import InputError, concern, examples
+from demarcate.io.contacts.band import Band
+from demarcate.io.contacts.source import COARSEST_BIN_SIZE, ContactFile, Pixels, stack_stripes, stripes_of
+from demarcate.io.genomes import is_scaffold
+from demarcate.methods.atlantic.balance import balance
+from demarcate.methods.atlantic.settings import MapSettings
+
+MIN_BINS = 10
+MAX_WHOLE_BINS = 26_000
+_FEWEST_DIAGONALS = 41
+# Contacts per Mb below which weak boundaries drown in noise.
+_SHALLOW = 5_000
+
+
+def chosen_chromosomes(contacts: ContactFile, settings: MapSettings) -> tuple[int, list[str], dict[str, str]]:
+    """The bin size, the chromosomes to read, and why each of the others is skipped."""
+    bin_size = contacts.bin_size_for(settings.bin_size)
+    names, skipped = [], {}
+    for name in contacts.names_for(settings.chromosomes) if settings.chromosomes else contacts.lengths:
+        if is_scaffold(name) and not settings.chromosomes and len(contacts.lengths) > 1:
+            skipped[name] = "scaffold"
+        elif contacts.lengths[name] <= (MIN_BINS - 1) * bin_size:
+            skipped[name] = f"under {MIN_BINS} bins"
+        elif settings.max_distance is None and contacts.lengths[name] > MAX_WHOLE_BINS * bin_size:
+            raise InputError(
+                f"{contacts.path}: {name} has more than {MAX_WHOLE_BINS:,} bins, too many for whole rows. "
+                "Raise bin_size, or use the default preset."
+            )
+        else:
+            names.append(name)
+    return bin_size, names, skipped
+
+
+def balanced_bands(contacts: ContactFile, settings: MapSettings, skipped: dict[str, str]) -> Iterator[Band]:
+    """Each chromosome that can be called. The others are entered in `skipped`, with the reason."""
+    bin_size, names, unread = chosen_chromosomes(contacts, settings)
+    skipped.update(unread)
+    depths, unsettled = [], []
+    for name in names:
+        band = _band(contacts, name, bin_size, settings)
+        if isinstance(band, str):
+            skipped[name] = band
+            continue
+        depths.append(band.contacts / band.usable.sum() * 1e6 / bin_size if band.balance == "KR" else np.inf)
+        unsettled += [name] * (band.balance == "not converged")
+        yield band
+    file = contacts.path.name
+    if not depths:
+        reasons = examples((f"{name}: {why}" for name, why in skipped.items()), 5)
+        raise InputError(
+            f"{contacts.path} is too small or too sparse for TADs at {bin_size} bp ({reasons}). Give a "
+            "deeper map, or other chromosomes."
+        )
+    if bin_size > COARSEST_BIN_SIZE:
+        concern(f"{file} is read in bins of {bin_size / 1000:g} kb, which are as wide as many TADs.")
+    if np.median(depths) < _SHALLOW:
+        concern(
+            f"{file} is shallow ({np.median(depths):,.0f} contacts per Mb): weak boundaries will be missed."
+        )
+    if unsettled:
+        concern(
+            f"{file}: balancing did not converge on {examples(unsettled)}; coverage was evened out roughly."
+        )
+    if missed := [name for name in skipped if settings.chromosomes]:
+        concern(f"{file} has too few contacts on {examples(missed)}, which got no TADs.")
+
+
+def _band(contacts: ContactFile, chrom: str, bin_size: int, settings: MapSettings) -> Band | str:
+    upper = contacts.matrix(chrom, bin_size)
+    if not upper.nnz:
+        return "no contacts"
+    balanced = balance(upper, min_coverage=settings.min_coverage, rescale=settings.balance == "kr")
+    if np.isfinite(balanced.weights).sum() < MIN_BINS:
+        return f"under {MIN_BINS} bins with contacts"
+    n_diagonals = len(balanced.weights)
+    if settings.max_distance is not None:
+        n_diagonals = min(n_diagonals, max(_FEWEST_DIAGONALS, settings.max_distance // bin_size + 1))
+    total = float(upper.data.sum(dtype=float))
+    by_row = stack_stripes(_near(upper, balanced.weights, n_diagonals), (upper.shape[0], n_diagonals))
+    del upper
+    length = contacts.lengths[chrom]
+    return Band(
+        chrom, length, bin_size, by_row.tocsc(), balanced.weights, balanced.covered, total, balanced.state
+    )
+
+
+def _near(upper: sparse.csr_array, weights: np.ndarray, n_diagonals: int) -> Iterator[Pixels]:
+    usable = np.isfinite(weights)
+    for rows, columns, values in stripes_of(upper):
+        kept = (columns - rows < n_diagonals) & usable[rows] & usable[columns]
+        rows, columns = rows[kept], columns[kept]
+        yield rows, columns - rows, values[kept] * weights[rows] * weights[columns]

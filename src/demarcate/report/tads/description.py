@@ -1,0 +1,58 @@
+"""The methods paragraph of each caller of TADs."""
+
+from demarcate.methods.atlantic.settings import AtlanticSettings, InsulationSettings, TopDomSettings
+from demarcate.report.summary import Summary
+
+_KNIGHT_RUIZ = "Knight PA, Ruiz D (2013). A fast algorithm for matrix balancing. IMA J Numer Anal 33:1029."
+_ATLANTIC = "Gong H et al. (2024). ATLANTIC."
+_OPTICS = "Ankerst M et al. (1999). OPTICS: ordering points to identify the clustering structure. SIGMOD."
+_CRANE = "Crane E et al. (2015). Condensin-driven remodelling of X chromosome topology. Nature 523:240."
+_TOPDOM = (
+    "Shin H et al. (2016). TopDom: an efficient and deterministic method for identifying topological domains "
+    "in genomes. Nucleic Acids Res 44:e70."
+)
+
+
+def describe_caller(
+    summary: Summary, settings: AtlanticSettings | InsulationSettings | TopDomSettings
+) -> None:
+    if settings.balance == "kr":
+        summary.describe(
+            "Each chromosome was balanced by the Knight–Ruiz algorithm, unless it already was.",
+            [_KNIGHT_RUIZ],
+        )
+    if isinstance(settings, TopDomSettings):
+        text = f"TADs were called by TopDom (window {settings.window_bins} bins, p < {settings.p_value:g})."
+        summary.describe(text, [_TOPDOM])
+    elif isinstance(settings, InsulationSettings):
+        least = "Li's threshold" if settings.min_prominence is None else f"{settings.min_prominence:g}"
+        summary.describe(
+            f"TADs were called between minima of the insulation score ({_kb(settings.window)} window) whose "
+            f"prominence reached {least}.",
+            [_CRANE],
+        )
+    else:
+        summary.describe(_atlantic(settings), [_ATLANTIC, _OPTICS])
+
+
+def _atlantic(settings: AtlanticSettings) -> str:
+    optics = f"OPTICS (MinPts {settings.min_pts}, ξ = {settings.xi:g})"
+    text = {
+        "rows": f"Bins were clustered by {optics} on the {settings.distance} distances of their rows.",
+        "band": f"Nearby bins were clustered by {optics} on their contacts within {_kb(settings.reach)}.",
+        "none": "Every edge between two bins was a candidate boundary.",
+    }[settings.clustering]
+    if not settings.refine:
+        return (
+            f"{text} Runs of at least {_kb(settings.min_size)} in one cluster were taken as TADs (ATLANTIC)."
+        )
+    return (
+        f"{text} Candidate boundaries were moved to the nearest peak of boundary strength, the log2 ratio of "
+        f"distance-normalised contacts within {_kb(settings.flank)} of an edge to those across it, and kept "
+        f"at a strength of {settings.min_strength:g} and a z of {settings.min_z:g}, in TADs of at least "
+        f"{_kb(settings.min_size)} (ATLANTIC, as extended in Demarcate)."
+    )
+
+
+def _kb(base_pairs: int) -> str:
+    return f"{base_pairs / 1000:,g} kb"
