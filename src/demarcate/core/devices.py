@@ -14,7 +14,7 @@ def pick_device(name: Device) -> torch.device:
     """The device that a `device` setting means on this machine."""
     if name == "cuda" and not torch.cuda.is_available():
         raise InputError(
-            "device is cuda, but torch finds no GPU here. Set device to auto, or install a CUDA build of torch."
+            "device is cuda, but torch finds no GPU here. Set device to auto, or install a CUDA torch."
         )
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 

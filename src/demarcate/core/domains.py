@@ -5,6 +5,7 @@ So we fit too many components, merge the least distinct, let the starts vote, an
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,10 +15,10 @@ from scipy import sparse
 
 from demarcate.core.domains_consensus import Ensemble, fit_ensemble, merge_path
 from demarcate.core.domains_number import weigh_numbers
-from demarcate.core.mixture import MOST_FITTED_ROWS, Floats, rows_to_fit
+from demarcate.core.leiden import numbered_by_size
+from demarcate.core.mixture import MOST_FITTED_ROWS, Floats, Mixture, rows_to_fit
 from demarcate.errors import InputError
 
-MOST_DOMAINS = 200
 _BLOCK_ROWS = 50_000
 
 
@@ -44,15 +45,17 @@ def find_domains(
     *,
     seed: int,
     merge_features: Floats | None = None,
-    surplus: float = 1.4,
+    surplus: float | Sequence[float] = 1.4,
     starts: int = 8,
     votes: int = 1,
+    by_contact: bool = False,
     most_rows: int = MOST_FITTED_ROWS,
 ) -> Domains:
     """Exactly `n_domains` domains, or with None as many as the data support.
 
     `graph` joins spatial neighbours. Each of the `starts` fits `surplus` times too many components to at
     most `most_rows` rows, and merges those that are closest in `merge_features` (by default the embedding).
+    Several values of `surplus` take turns. `by_contact` favours merging components with a long common border.
     `votes` is the number of rounds in which spots take their neighbourhood's label.
     """
     check_number_of_domains(n_domains, len(embedding))
@@ -60,12 +63,12 @@ def find_domains(
     rows = rows_to_fit(len(embedding), rng, most_rows)
     merge_features = embedding if merge_features is None else merge_features
     x, features = embedding[rows], merge_features[rows]
+    contacts = graph[rows][:, rows] if by_contact else None
     evidence = None
     if n_domains is None:
-        evidence = weigh_numbers(x, features, surplus=surplus, seed=seed)
+        evidence = weigh_numbers(x, features, surplus=surplus, seed=seed, graph=contacts)
         n_domains = int(evidence.loc[evidence["chosen"], "n_domains"].item())
-    n_components = min(math.ceil(surplus * n_domains), len(x))
-    ensemble = fit_ensemble(x, features, n_domains, n_components, starts=starts, rng=rng)
+    ensemble = fit_ensemble(x, features, n_domains, surplus=surplus, starts=starts, rng=rng, graph=contacts)
     labels, support = assign(ensemble, embedding)
     return finish_domains(
         labels, support, graph, merge_features, n_domains=n_domains, votes=votes, evidence=evidence
@@ -73,14 +76,11 @@ def find_domains(
 
 
 def check_number_of_domains(n_domains: int | None, n_rows: int) -> None:
-    if n_domains is not None and n_domains > min(n_rows, MOST_DOMAINS):
-        raise InputError(
-            f"n_domains is {n_domains}, but there are {n_rows:,} spots or cells and the limit is "
-            f"{MOST_DOMAINS} domains. Lower it."
-        )
+    if n_domains is not None and n_domains > n_rows:
+        raise InputError(f"n_domains is {n_domains}, but there are only {n_rows:,} spots or cells. Lower it.")
 
 
-def assign(model: Ensemble, embedding: Floats) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+def assign(model: Ensemble | Mixture, embedding: Floats) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
     """Each row's most probable domain, and that probability."""
     labels, support = np.empty(len(embedding), np.int32), np.empty(len(embedding), np.float32)
     for start in range(0, len(embedding), _BLOCK_ROWS):
@@ -109,8 +109,7 @@ def finish_domains(
             voted[lost[labels]] = labels[lost[labels]]
         labels = voted
     confidence = _neighbourhood_support(labels, support, graph, n_domains)[1]
-    by_size = np.argsort(-np.bincount(labels, minlength=n_domains), kind="stable")
-    labels = np.argsort(by_size).astype(np.int32)[labels]
+    labels = numbered_by_size(labels)
     rows = slice(None, None, math.ceil(len(labels) / 200_000))
     levels = merge_path(features[rows], labels[rows], n_domains)
     return Domains(labels, np.clip(confidence, 0, 1), levels, evidence)

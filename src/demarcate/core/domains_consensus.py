@@ -1,12 +1,17 @@
 """Mixtures from several starts, each merged down to the same domains."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 
 from demarcate.core.mixture import Floats, Mixture, fit_mixtures
+
+_SLIGHT_CONTACT = 0.02
 
 
 @dataclass(frozen=True)
@@ -28,12 +33,27 @@ class Ensemble:
 
 
 def fit_ensemble(
-    x: Floats, features: Floats, n_domains: int, n_components: int, *, starts: int, rng: np.random.Generator
+    x: Floats,
+    features: Floats,
+    n_domains: int,
+    *,
+    surplus: float | Sequence[float],
+    starts: int,
+    rng: np.random.Generator,
+    graph: sparse.csr_array | None = None,
 ) -> Ensemble:
     """Fit mixtures to `x`, merge their components by `features`, and name the domains alike in all."""
-    mixtures = fit_mixtures(x, n_components, starts=starts, rng=rng)
+    sizes = np.minimum([math.ceil(factor * n_domains) for factor in np.resize(surplus, starts)], len(x))
+    mixtures = [
+        mixture
+        for size, count in zip(*np.unique(sizes, return_counts=True), strict=True)
+        for mixture in fit_mixtures(x, size, starts=count, rng=rng)
+    ]
     components = [mixture.posteriors(x).argmax(axis=1) for mixture in mixtures]
-    groups = [merge_path(features, labels, n_components)[n_domains - 1] for labels in components]
+    groups = [
+        merge_path(features, labels, len(mixture.weights), graph)[n_domains - 1]
+        for mixture, labels in zip(mixtures, components, strict=True)
+    ]
     partitions = [group[labels] for group, labels in zip(groups, components, strict=True)]
     names, stability = _common_names(partitions, n_domains)
     return Ensemble(
@@ -41,10 +61,13 @@ def fit_ensemble(
     )
 
 
-def merge_path(features: Floats, labels: NDArray[np.integer], n_groups: int) -> NDArray[np.intp]:
+def merge_path(
+    features: Floats, labels: NDArray[np.integer], n_groups: int, graph: sparse.csr_array | None = None
+) -> NDArray[np.intp]:
     """Merge the two closest groups, by Mahalanobis distance, until one is left.
 
-    Row k - 1 of the result gives each group's number when k are left.
+    Row k - 1 of the result gives each group's number when k are left. With the spatial `graph`, groups
+    count as closer the more of the smaller one's edges lead into the other.
     """
     centred = features - features.mean(axis=0, dtype=np.float64)
     sizes = np.bincount(labels, minlength=n_groups) + 1e-9
@@ -53,12 +76,14 @@ def merge_path(features: Floats, labels: NDArray[np.integer], n_groups: int) -> 
     within = total - (sums.T / sizes) @ sums
     spreads, axes = np.linalg.eigh(within)
     sums = sums @ (axes / np.sqrt(np.maximum(spreads, 1e-8 * np.trace(total) + 1e-20)))
+    contact = np.zeros((n_groups, n_groups)) if graph is None else _contact(graph, labels, n_groups)
     path = np.zeros((n_groups, n_groups), dtype=np.intp)
     path[-1] = np.arange(n_groups)
     for left in range(n_groups, 1, -1):
         means = sums / sizes[:, None]
         norms = (means**2).sum(axis=1)
         distances = norms[:, None] + norms - 2 * means @ means.T
+        distances /= np.sqrt(1 + contact / np.minimum(sizes[:, None], sizes) / _SLIGHT_CONTACT)
         # A few stray spots lie far from everything, and yet are no domain.
         strays = sizes < min(5, len(labels) / (4 * n_groups))
         if strays.any():
@@ -67,10 +92,20 @@ def merge_path(features: Floats, labels: NDArray[np.integer], n_groups: int) -> 
         kept, merged = np.unravel_index(distances.argmin(), distances.shape)
         sums[kept] += sums[merged]
         sizes[kept] += sizes[merged]
+        contact[kept] += contact[merged]
+        contact[:, kept] += contact[:, merged]
+        contact = np.delete(np.delete(contact, merged, axis=0), merged, axis=1)
         sums, sizes = np.delete(sums, merged, axis=0), np.delete(sizes, merged)
         numbers = np.where(path[left - 1] == merged, kept, path[left - 1])
         path[left - 2] = numbers - (numbers > merged)
     return path
+
+
+def _contact(graph: sparse.csr_array, labels: NDArray[np.integer], n_groups: int) -> Floats:
+    """The edges between each two groups, in units of one spot's edges."""
+    pairs = np.repeat(labels, np.diff(graph.indptr)) * n_groups + labels[graph.indices]
+    edges = np.bincount(pairs, minlength=n_groups**2).reshape(n_groups, n_groups)
+    return (edges + edges.T) / 2 * len(labels) / max(graph.nnz, 1)
 
 
 def _common_names(partitions: list[NDArray[np.intp]], n_domains: int) -> tuple[list[NDArray[np.intp]], float]:

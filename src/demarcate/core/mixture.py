@@ -78,27 +78,12 @@ def fit_mixtures(
     ]
 
 
-def most_likely_mixture(x: Floats, n_components: int, *, starts: int, rng: np.random.Generator) -> Mixture:
-    """The best of several starts, improved by moving one component at a time to where it gains most.
-
-    EM alone stays in the optimum nearest to its start, which is seldom the best.
-    """
-    whitened = _Whitened(x)
-    fits = fit_mixtures(x, n_components, starts=starts, rng=rng)
-    best = max(fits, key=lambda fit: fit.log_likelihood)
-    for _ in range(starts if n_components > 1 else 0):
-        members = best.posteriors(x).T
-        # A component added anywhere settles on some real structure; then the least missed one goes.
-        seed_row = whitened.columns[:, rng.integers(len(x))]
-        distances = ((whitened.columns - seed_row[:, None]) ** 2).sum(axis=0)
-        taken = distances <= np.quantile(distances, 0.25 / n_components)
-        grown = whitened.fit(np.vstack([members * ~taken, taken]), 1e-4, 50).posteriors(x).T + 1e-20
-        rests = (np.delete(grown, dropped, axis=0) for dropped in range(n_components + 1))
-        trials = [whitened.fit(rest / rest.sum(axis=0), 1e-4, 8) for rest in rests]
-        trial = max(trials, key=lambda fit: fit.log_likelihood)
-        trial = whitened.fit(trial.posteriors(x).T, 1e-4, 100)
-        best = max(best, trial, key=lambda fit: fit.log_likelihood)
-    return whitened.fit(best.posteriors(x).T, 1e-7, 500)
+def most_likely_mixture(
+    x: Floats, n_components: int, *, rng: np.random.Generator, starts: int = 60
+) -> Mixture:
+    """The best of many starts, run to convergence. EM stays in the optimum nearest to its start."""
+    best = max(fit_mixtures(x, n_components, starts=starts, rng=rng), key=lambda fit: fit.log_likelihood)
+    return _Whitened(x).fit(best.posteriors(x).T, 1e-7, 500)
 
 
 class _Whitened:
