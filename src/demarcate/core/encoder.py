@@ -15,7 +15,7 @@ from demarcate.core.encoder_files import fetch_encoder
 from demarcate.errors import InputError, examples
 
 # Small batches stay in a CPU's cache; a GPU needs large ones.
-_PIXELS_PER_BATCH = {"cpu": 8 * 224**2, "cuda": 128 * 224**2}
+_PIXELS_PER_BATCH = {"cpu": 4 * 224**2, "cuda": 128 * 224**2}
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A slide's patch features, in the files of Demarcate, CLAM, TRIDENT and STAMP."""
 
 import pickle
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -34,7 +35,9 @@ class Bag:
     mpp: float | None = None
     """µm per level-0 pixel."""
     encoder: str = ""
-    """What makes features comparable: the model, its weights and the patches' scale. Empty if unstated."""
+    """What makes features comparable: the model's weights and the patches' scale. Empty if unstated."""
+    model: str = ""
+    """The encoder's name."""
     precision: str = ""
     slide_size: tuple[int, int] | None = None
     """Width and height in level-0 pixels."""
@@ -51,7 +54,7 @@ def write_bag(bag: Bag, path: Path, provenance: str = "") -> None:
     with atomic_path(path) as partial, h5py.File(partial, "w") as file:
         file.attrs.update(demarcate_format=FORMAT_VERSION, demarcate=provenance, unit=bag.unit)
         file["features"] = bag.features
-        file["features"].attrs.update(encoder=bag.encoder, precision=bag.precision)
+        file["features"].attrs.update(encoder=bag.encoder, model=bag.model, precision=bag.precision)
         if bag.coords is not None:
             file["coords"] = bag.coords
             width, height = bag.slide_size or (None, None)
@@ -68,6 +71,15 @@ def write_bag(bag: Bag, path: Path, provenance: str = "") -> None:
             file["thumbnail"] = np.frombuffer(bag.thumbnail, np.uint8)
         if bag.tissue is not None:
             file.create_dataset("tissue", data=bag.tissue, compression="gzip")
+
+
+def link_or_copy(source: Path, target: Path) -> None:
+    """Give a bag's file a second name without storing it again, where the file system allows that."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        target.hardlink_to(source)
+    except OSError:
+        shutil.copyfile(source, target)
 
 
 def read_bag(path: Path) -> Bag:
@@ -130,6 +142,7 @@ def _h5_fields(path: Path) -> dict[str, Any]:
             "patch_side": None if side is None else float(side),
             "unit": "um" if in_um else "px",
             "encoder": str(stated.get("encoder", stated.get("extractor", ""))),
+            "model": str(stated.get("model", "")),
             "precision": str(stated.get("precision", "")),
         }
         if "level0_width" in stated:

@@ -39,11 +39,13 @@ def slide_name(path: Path) -> str:
     return path.stem
 
 
-def find_slides(place: Path) -> dict[str, Path]:
-    """The slides or feature files of a folder (at any depth), a glob or one file, by slide name."""
-    # Path.glob cannot take a whole pattern, nor follow linked folders.
-    matches = [place] if place.exists() else map(Path, glob.glob(str(place), recursive=True))  # noqa: PTH207
-    files = sorted(file for match in matches for file in _files_under(match) if not file.name.startswith("."))
+def find_slides(*places: Path) -> dict[str, Path]:
+    """The slides or feature files of folders (at any depth), globs or single files, by slide name."""
+    place = examples(places)
+    matches = [match for one in places for match in _matches(one)]
+    files = sorted(
+        {file for match in matches for file in _files_under(match) if not file.name.startswith(".")}
+    )
     # CLAM and TRIDENT keep bare coordinates and pictures of the slides beside the features.
     features = [file for file in files if is_features(file) and not file.stem.endswith("_patches")]
     in_clam_folders = [file for file in features if file.parent.name in ("h5_files", "pt_files")]
@@ -62,6 +64,14 @@ def find_slides(place: Path) -> dict[str, Path]:
     if len(features or images) > MAX_SLIDES:
         raise InputError(f"{place} holds more than {MAX_SLIDES:,} slides. Split the cohort.")
     return _by_name(features or _one_file_per_dicom_series(images), place)
+
+
+def _matches(place: Path) -> list[Path]:
+    # Path.glob cannot take a whole pattern, nor follow linked folders.
+    found = [place] if place.exists() else [Path(name) for name in glob.glob(str(place), recursive=True)]  # noqa: PTH207
+    if not found:
+        raise InputError(f"{place} does not exist, and matches no file. Check the path.")
+    return found
 
 
 def _files_under(path: Path) -> list[Path]:
@@ -90,7 +100,7 @@ def _one_file_per_dicom_series(images: list[Path]) -> list[Path]:
     return list(firsts.values())
 
 
-def _by_name(files: list[Path], place: Path) -> dict[str, Path]:
+def _by_name(files: list[Path], place: str) -> dict[str, Path]:
     namesakes = defaultdict(list)
     for file in files:
         namesakes[slide_name(file)].append(file)

@@ -1,5 +1,6 @@
 """The jobs that turn a data set's slides into features. All its analyses share them."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,7 @@ def plan_features(analysis: Analysis[Any], settings: SlideSettings | None = None
             settings=settings,
             seeded=False,
             files=encoder_files,
-            needs=needs,
+            needs=replace(needs, encoders=(settings.encoder,)),
             **inputs,
         )
 

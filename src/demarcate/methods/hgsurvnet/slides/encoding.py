@@ -1,0 +1,139 @@
+"""From a slide's pixels to its bag of features."""
+
+import io
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from demarcate.core.encoder_files import fetch_encoder, weights_digest
+from demarcate.core.progress import progress
+from demarcate.core.threads import thread_count
+from demarcate.io.slides.bag import Bag
+from demarcate.io.slides.image import BadSlide, Slide, open_slide
+from demarcate.methods.hgsurvnet.slides.sampling import sample_patches
+from demarcate.methods.hgsurvnet.slides.settings import SlideSettings
+from demarcate.methods.hgsurvnet.slides.tissue import find_tissue
+
+if TYPE_CHECKING:
+    from demarcate.core.encoder import Encoder
+
+_MOST_ENLARGEMENT = 2.2
+_MASK_UM_PER_PIXEL = 8
+_MASK_PIXELS = 2048
+_THUMBNAIL_PIXELS = 1024
+# With fewer, trying a faster precision costs more than it saves.
+_LEAST_PATCHES_FOR_TRIAL = 64
+
+
+class SlideEncoder:
+    """Encodes slides one by one. Nothing that it learns from one slide bears on the next."""
+
+    def __init__(self, settings: SlideSettings) -> None:
+        self.settings = settings
+        # Where the model is kept does not bear on its features, so only its weights name it.
+        self.description = (
+            f"weights {weights_digest(fetch_encoder(settings.encoder))}, "
+            + (f"to ResNet stage {stages}, " if (stages := settings.stages_used()) < 4 else "")
+            + f"{settings.patch_size} px at {settings.patch_mpp:g} µm/px"
+        )
+
+    @cached_property
+    def encoder(self) -> "Encoder":
+        """Loaded on first use, which never comes when all features are cached."""
+        from demarcate.core.devices import pick_device
+        from demarcate.core.encoder import load_encoder
+
+        settings = self.settings
+        return load_encoder(
+            settings.encoder, pick_device(settings.device), resnet_stages=settings.stages_used()
+        )
+
+    def encode(self, path: Path, name: str, given_mpp: float | None) -> Bag:
+        settings = self.settings
+        with open_slide(path) as slide:
+            mpp, side = patch_geometry(slide, given_mpp, settings)
+            thumbnail = slide.thumbnail(max(_MASK_UM_PER_PIXEL / mpp, max(slide.size) / _MASK_PIXELS))
+            tissue = find_tissue(thumbnail)
+            coords, rings = sample_patches(
+                tissue, slide.size, side, n_patches=settings.n_patches, sampling=settings.sampling
+            )
+            if not len(coords):
+                raise BadSlide(
+                    f"{path} shows too little H&E-stained tissue for one patch with sampling: "
+                    f"{settings.sampling}. Check the scan."
+                )
+            encoder, precision = self._fastest_for(slide, coords, side)
+            step = 4 * encoder.batch_size(settings.patch_size)
+            chunks = [coords[start : start + step] for start in range(0, len(coords), step)]
+            patches = _read_ahead(slide, chunks, side, settings.patch_size)
+            features = np.concatenate([encoder(chunk) for chunk in progress(patches, name, len(chunks))])
+            return Bag(
+                slide=name,
+                features=features,
+                coords=coords,
+                rings=rings,
+                patch_side=side,
+                mpp=mpp,
+                encoder=self.description,
+                model=settings.encoder,
+                precision=precision,
+                slide_size=slide.size,
+                thumbnail=_as_jpeg(thumbnail),
+                tissue=tissue,
+                image=path,
+            )
+
+    def _fastest_for(self, slide: Slide, coords: NDArray[np.int64], side: int) -> tuple["Encoder", str]:
+        from demarcate.core.encoder_precision import N_TRIAL_IMAGES, fastest_faithful
+
+        if self.settings.precision == "fp32" or len(coords) < _LEAST_PATCHES_FOR_TRIAL:
+            return self.encoder, "fp32"
+        spread = coords[np.linspace(0, len(coords) - 1, N_TRIAL_IMAGES).astype(int)]
+        return fastest_faithful(self.encoder, slide.patches(spread, side, self.settings.patch_size))
+
+
+def patch_geometry(slide: Slide, given_mpp: float | None, settings: SlideSettings) -> tuple[float, int]:
+    """The slide's µm per pixel, and a patch's side in its level-0 pixels. Refuses a slide that has none."""
+    # A file that opens may still be broken, which says more than its size does.
+    slide.region(0, 0, (16, 16), (16, 16))
+    mpp = slide.mpp(given_mpp)
+    if mpp > _MOST_ENLARGEMENT * settings.patch_mpp:
+        raise BadSlide(
+            f"{slide.path} is too coarse: it has {mpp:.3g} µm per pixel, and patches need "
+            f"{settings.patch_mpp:g}. Raise patch_mpp, or scan it at a higher magnification."
+        )
+    side = round(settings.patch_size * settings.patch_mpp / mpp)
+    if min(slide.size) < side:
+        raise BadSlide(
+            f"{slide.path} is too small: its {slide.size[0]} × {slide.size[1]} pixels hold no patch of "
+            f"{side} × {side}. Give the whole slide."
+        )
+    return mpp, side
+
+
+def _read_ahead(
+    slide: Slide, chunks: list[NDArray[np.int64]], side: int, pixels: int
+) -> Iterator[NDArray[np.uint8]]:
+    """The chunks' patches, read by other threads while the caller works on earlier ones."""
+    readers = min(thread_count(), 8)
+    with ThreadPoolExecutor(readers) as pool:
+        pending: deque[Future[NDArray[np.uint8]]] = deque()
+        for chunk in chunks:
+            pending.append(pool.submit(slide.patches, chunk, side, pixels))
+            if len(pending) > readers:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
+
+
+def _as_jpeg(thumbnail: NDArray[np.uint8]) -> bytes:
+    image, encoded = Image.fromarray(thumbnail), io.BytesIO()
+    image.thumbnail((_THUMBNAIL_PIXELS, _THUMBNAIL_PIXELS))
+    image.save(encoded, "JPEG", quality=85)
+    return encoded.getvalue()

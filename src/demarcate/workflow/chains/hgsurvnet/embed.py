@@ -1,0 +1,73 @@
+"""Encode slides. Each one's features are cached, and a bad one is recorded without stopping the rest."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from demarcate.core.progress import progress
+from demarcate.errors import InputError, concern, examples
+from demarcate.io.downloads import DownloadFailed
+from demarcate.io.gdc import streamed
+from demarcate.io.slides.bag import FORMAT_VERSION, link_or_copy, read_bag, write_bag
+from demarcate.io.slides.image import BadSlide, fingerprint
+from demarcate.methods.hgsurvnet.slides.encoding import SlideEncoder
+from demarcate.methods.hgsurvnet.slides.settings import SlideSettings
+from demarcate.workflow.chains.hgsurvnet.gather import SlideRecord, read_records, write_records
+from demarcate.workflow.job import Job, digest
+
+_MOST_FAILED_DOWNLOADS = 3
+
+
+def run(job: Job[SlideSettings]) -> None:
+    waiting = [SlideRecord(one.sample, "waiting", image=str(one.path), mpp=one.mpp) for one in job.samples]
+    if job.inputs:
+        listed = [record for record in read_records(job.inputs[0]) if record.state == "waiting"]
+        waiting = listed[job.details["shard"] :: job.details["shards"]]
+    records, unreached = [], []
+    if waiting:
+        encoder = SlideEncoder(job.settings)
+        for number, record in enumerate(progress(waiting, "Slides")):
+            try:
+                records.append(_encoded(record, Path(f"{number}.h5"), encoder, job))
+            except BadSlide as error:
+                records.append(replace(record, state="bad", reason=str(error)))
+            except DownloadFailed as error:
+                unreached.append(str(error))
+                if len(unreached) == _MOST_FAILED_DOWNLOADS:
+                    break
+    # A download may succeed next time, so the job must not count as done.
+    if unreached:
+        raise InputError("\n".join(unreached))
+    ready = [record for record in records if record.state == "ready" and record.mpp]
+    if coarse := [one.slide for one in ready if (one.mpp or 0) > 1.25 * job.settings.patch_mpp]:
+        concern(f"Scanned more coarsely than patch_mpp, so their patches are enlarged: {examples(coarse)}.")
+    write_records(records, job.out)
+
+
+def _encoded(record: SlideRecord, file: Path, encoder: SlideEncoder, job: Job[SlideSettings]) -> SlideRecord:
+    settings = job.settings
+    identity = record.gdc["md5"] if record.gdc else fingerprint(Path(record.image))
+    recipe = [FORMAT_VERSION, encoder.description, settings.sampling, settings.n_patches, settings.precision]
+    cached = job.cache / "slide_features" / f"{digest([identity, record.mpp, recipe])}.h5"
+    if not cached.exists():
+        with _at_hand(record, cached.with_suffix(".download")) as path:
+            bag = encoder.encode(path, record.slide, record.mpp)
+        provenance = {**job.provenance, "inputs": {record.image: identity}}
+        write_bag(bag, cached, json.dumps(provenance, default=str))
+    bag = read_bag(cached)
+    if record.mpp and bag.mpp and abs(record.mpp / bag.mpp - 1) > 0.1:
+        concern(f"{record.slide} states {bag.mpp:.3g} µm per pixel, which was used, not mpp: {record.mpp:g}.")
+    link_or_copy(cached, job.out / file)
+    return replace(record.holding(bag, file), mpp=bag.mpp)
+
+
+@contextmanager
+def _at_hand(record: SlideRecord, scratch: Path) -> Iterator[Path]:
+    """The slide's file. One from a manifest that is not on disk is downloaded, and deleted after use."""
+    if record.gdc is None or Path(record.image).exists():
+        yield Path(record.image)
+        return
+    with streamed(record.gdc, scratch) as path:
+        yield path
