@@ -1,86 +1,58 @@
-"""Downloading files into the shared cache: checked, retried, and never partial under their final name."""
+"""Filling a data set's folder in the shared cache."""
 
 import shutil
-import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeVar
 
-import pooch
-import requests
-from filelock import FileLock
-from tqdm import tqdm
-
-from demarcate.errors import InputError
-
-Result = TypeVar("Result")
-RETRY_WAITS = (1, 4, 15, 40)
-TIMEOUT_SECONDS = 120
+from demarcate.core.progress import progress
+from demarcate.io import gdc
+from demarcate.io.archives import unpack
+from demarcate.io.download_record import Download
+from demarcate.io.slides.listing import slide_name, unwanted_tcga_slides
+from demarcate.io.slides.manifest import local_copy, read_manifest
+from demarcate.io.transfer import download_file, retrieve, retrying, sole_writer
 
 
-class DownloadFailed(InputError):
-    """The same request may succeed another time."""
-
-
-def retrying(url: str, attempt: Callable[[], Result]) -> Result:
-    """Call `attempt` until it neither fails on the network nor finds the reply corrupt (`ValueError`)."""
-    waits = iter(RETRY_WAITS)
-    while True:
-        try:
-            return attempt()
-        except (requests.RequestException, ValueError) as error:
-            status = getattr(getattr(error, "response", None), "status_code", 500)
-            wait = next(waits, None)
-            if wait is None or (status < 500 and status not in (408, 429)):
-                cause = str(error).partition("\n")[0][:300]
-                raise DownloadFailed(
-                    f"{url} could not be downloaded ({cause}). Check the network and the address, and run "
-                    "again: what is finished is kept."
-                ) from None
-            time.sleep(wait)
-
-
-@contextmanager
-def sole_writer(path: Path) -> Iterator[Path]:
-    """Hold the lock on `path`, and give an empty folder beside it in which to prepare its content.
-
-    The folder's name is fixed, so what a killed process left in it goes with the next attempt.
-    """
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.name}.partial")
-    with FileLock(path.with_name(f".{path.name}.lock")):
-        shutil.rmtree(scratch, ignore_errors=True)
-        scratch.mkdir()
-        try:
-            yield scratch
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
-
-
-def retrieve(url: str, checksum: str | None, path: Path) -> None:
-    """One attempt. `checksum` is `md5:…` or `sha256:…`."""
-    pooch.get_logger().setLevel("WARNING")
-    with tqdm(
-        desc=path.name[:40],
-        total=0,
-        unit="B",
-        unit_scale=True,
-        delay=5,
-        mininterval=1 if sys.stderr.isatty() else 30,
-    ) as bar:
-        downloader = pooch.HTTPDownloader(progressbar=bar, chunk_size=1 << 20, timeout=TIMEOUT_SECONDS)
-        pooch.retrieve(url, checksum, fname=path.name, path=path.parent, downloader=downloader)
-    with path.open("rb") as file:
-        start = file.read(64).lstrip().lower()
-    if not start or start.startswith((b"<!doctype html", b"<html")):
-        path.unlink()
-        raise ValueError("the reply is empty or a web page")
-
-
-def download_file(url: str, checksum: str | None, path: Path) -> None:
-    with sole_writer(path) as scratch:
+def fetch_all(downloads: Iterable[Download], folder: Path, *, slides: bool = False) -> None:
+    """Fetch what is missing. With `slides`, a GDC project's diagnostic slides are fetched too."""
+    for download in downloads:
+        path = folder / download.path
+        # What has its final name is whole, so a full cache needs no network, lock or right to write.
         if not path.exists():
-            retrying(url, lambda: retrieve(url, checksum, scratch / path.name))
-            (scratch / path.name).replace(path)
+            _fetch(download, path)
+        if download.gdc_project and slides:
+            _fetch_slides(path / gdc.MANIFEST)
+
+
+def _fetch(download: Download, path: Path) -> None:
+    url = download.url
+    if url and not download.unpack:
+        download_file(url, download.checksum, path)
+        return
+    with sole_writer(path) as scratch:
+        if path.exists():
+            return
+        content = scratch / "content"
+        if url:
+            retrying(url, lambda: _retrieve_archive(url, download.checksum, content))
+        else:
+            content.mkdir()
+            gdc.write_project(str(download.gdc_project), content)
+        content.replace(path)
+
+
+def _retrieve_archive(url: str, checksum: str | None, content: Path) -> None:
+    """Where no checksum is published, failing to unpack is what shows a corrupt reply."""
+    archive = content.with_name(url.rpartition("/")[2][:80] + ".archive")
+    archive.unlink(missing_ok=True)
+    shutil.rmtree(content, ignore_errors=True)
+    retrieve(url, checksum, archive)
+    unpack(archive, content)
+
+
+def _fetch_slides(manifest: Path) -> None:
+    rows = {slide_name(Path(row["filename"])): row for row in read_manifest(manifest)}
+    unwanted = unwanted_tcga_slides(rows)
+    for row in progress([row for name, row in rows.items() if name not in unwanted], "Slides"):
+        if not (path := local_copy(row, manifest)).exists():
+            gdc.download_slide(row, path)

@@ -13,8 +13,8 @@ import pandas as pd
 import requests
 
 from demarcate.errors import InputError
-from demarcate.io.downloads import TIMEOUT_SECONDS, DownloadFailed, download_file, retrying, sole_writer
 from demarcate.io.tables import write_table
+from demarcate.io.transfer import TIMEOUT_SECONDS, DownloadFailed, download_file, retrying, sole_writer
 
 MANIFEST, CLINICAL = "manifest.tsv", "clinical.json"
 PAGE_SIZE = 500

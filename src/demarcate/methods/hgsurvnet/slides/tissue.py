@@ -14,6 +14,7 @@ _LEAST_STAIN = 0.035
 _RED_INK = 0.47
 _BLACK_INK = 1.1
 _BLACK_INK_EDGE = 0.65
+_OPAQUE = 1.5
 
 
 def find_tissue(thumbnail: NDArray[np.uint8]) -> NDArray[np.bool_]:
@@ -32,7 +33,7 @@ def find_tissue(thumbnail: NDArray[np.uint8]) -> NDArray[np.bool_]:
     # Over tissue, a stroke is sure only where it is thick, and is followed from there.
     red_ink = ndimage.binary_dilation(red_ink, iterations=8, mask=(redness > limit - 0.1) & (green > 0.8))
     grey = density.min(axis=2)
-    is_dull = grey > 0.62 * green
+    is_dull = grey > np.minimum(0.62 * green, _OPAQUE)
     black_ink = ndimage.binary_opening((grey > _BLACK_INK) & is_dull, np.ones((2, 2)))
     black_ink = ndimage.binary_dilation(black_ink, iterations=20, mask=(grey > _BLACK_INK_EDGE) & is_dull)
     cool_ink = red - green > 0.1

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from demarcate.core.progress import progress
 from demarcate.errors import InputError, concern, examples
-from demarcate.io.downloads import DownloadFailed
 from demarcate.io.gdc import streamed
 from demarcate.io.slides.bag import FORMAT_VERSION, link_or_copy, read_bag, write_bag
 from demarcate.io.slides.image import BadSlide, fingerprint
+from demarcate.io.transfer import DownloadFailed
 from demarcate.methods.hgsurvnet.slides.encoding import SlideEncoder
 from demarcate.methods.hgsurvnet.slides.settings import SlideSettings
 from demarcate.workflow.chains.hgsurvnet.gather import SlideRecord, read_records, write_records
