@@ -1,0 +1,1 @@
+"""Tables of survival outcomes, and their joining to slides."""

@@ -1,0 +1,179 @@
+"""Joining slides to patients, with the reason for everything that is left out."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from demarcate.errors import InputError, concern, examples
+from demarcate.io.clinical.read import ClinicalTable
+from demarcate.io.sample import Sample
+from demarcate.io.slides.listing import FEATURE_SUFFIXES, IMAGE_SUFFIXES
+
+_TCGA_PATIENT = re.compile(r"TCGA-(\w\w)-\w{4}")
+_TCGA_SLIDE = re.compile(r"TCGA-\w\w-\w{4}-\d\d[A-Z]-\w\w-\w{3}(?=\.|$)")
+_NOT_LISTED = "not in the clinical table"
+
+
+@dataclass(frozen=True)
+class Cohort:
+    patients: pd.DataFrame
+    """By patient, in order of name: time in days, event, age, site and fold."""
+    covariates: pd.DataFrame
+    slides: dict[str, list[str]]
+    """Each patient's, in the same order."""
+    left_out: pd.DataFrame
+    """patient, slide, reason"""
+
+
+def patient_in_name(slide: str) -> str:
+    """Whose slide it is when nothing says so: its TCGA barcode's, or a patient of its own."""
+    barcode = _TCGA_PATIENT.match(slide)
+    return barcode[0] if barcode else slide
+
+
+def _slide_key(name: str) -> str:
+    """Tables name a slide with or without its file's ending, or its TCGA UUID."""
+    barcode, (stem, dot, ending) = _TCGA_SLIDE.match(name), name.rpartition(".")
+    if barcode:
+        return barcode[0]
+    return stem if f"{dot}{ending}".lower() in (*IMAGE_SUFFIXES, *FEATURE_SUFFIXES) else name
+
+
+def _owners(
+    slides: Iterable[str], rows: pd.DataFrame, given: Mapping[str, str], place: object
+) -> dict[str, str]:
+    """Each known slide's patient: by the slide column, or else by how the slide's name begins."""
+    listed: dict[str, str] = {}
+    for line, slide, patient in zip(rows.index, rows["sample"], rows["patient"], strict=True):
+        if slide and listed.setdefault(_slide_key(slide), patient) != patient:
+            raise InputError(f"{place}, line {line}: slide {slide} belongs to two patients. Mend one row.")
+    if owners := {slide: listed[_slide_key(slide)] for slide in slides if _slide_key(slide) in listed}:
+        return owners
+    patients = set(rows["patient"])
+    for slide in slides:
+        starts = [slide, *reversed([slide[: gap.start()] for gap in re.finditer(r"[-_. ]", slide)])]
+        candidates = [given[slide]] if slide in given else starts
+        if owner := next((name for name in candidates if name in patients), None):
+            owners[slide] = owner
+    return owners
+
+
+def _with_patients(rows: pd.DataFrame, given: Mapping[str, str], place: object) -> pd.DataFrame:
+    keys = rows["sample"].map(_slide_key)
+    of_sheet = keys.map({_slide_key(slide): patient for slide, patient in given.items()}).astype(object)
+    if rows["patient"].eq("").all():
+        rows = rows.assign(patient=of_sheet.where(of_sheet.notna(), keys.map(patient_in_name)))
+    # Were it a patient of its own, such a slide could be scored by a model that has seen its sister.
+    if len(blank := rows.index[rows["patient"] == ""]):
+        raise InputError(f"{place}, line {blank[0]}: the patient is blank. Fill it in for all rows.")
+    return rows
+
+
+def _one_row_a_patient(values: pd.DataFrame, patient: pd.Series, place: object) -> pd.DataFrame:
+    groups = values.mask(values.eq("")).groupby(patient)
+    for name in values.columns:
+        if len(differing := groups[name].nunique().loc[lambda count: count > 1]):
+            lines = examples(values.index[patient == differing.index[0]], 6)
+            raise InputError(
+                f"{place}, lines {lines}: patient {differing.index[0]} has more than one {name}. Make the "
+                "rows agree."
+            )
+    return groups.first()
+
+
+def _patient_facts(
+    rows: pd.DataFrame, slides_of: Mapping[str, list[str]], samples: Sequence[Sample], place: object
+) -> pd.DataFrame:
+    """What the table leaves blank of site and fold comes from the sample sheet, and then from a barcode."""
+    patients = _one_row_a_patient(rows[["time", "event", "site", "fold"]], rows["patient"], place)
+    patients = patients.reindex(pd.Index(sorted(slides_of), name="patient"))
+    patients["age"] = rows["age"].groupby(rows["patient"]).min()
+    sheet = {sample.sample: sample for sample in samples}
+    for label in ("site", "fold"):
+        values = []
+        for name, value in patients[label].items():
+            in_sheet = {getattr(sheet.get(slide), label, None) for slide in slides_of[name]} - {None}
+            if len(stated := in_sheet | ({value} if pd.notna(value) else set())) > 1:
+                raise InputError(
+                    f"Patient {name} has more than one {label}: {examples(sorted(stated))}. Keep one."
+                )
+            barcode = _TCGA_PATIENT.match(name) if label == "site" else None
+            values.append(stated.pop() if stated else barcode[1] if barcode else "")
+        patients[label] = values
+    return patients
+
+
+def _why_unusable(time: float, event: float) -> str:
+    if pd.isna(event):
+        return "vital status not known"
+    if pd.isna(time):
+        return "died at an unknown time" if event else "no follow-up time"
+    return "" if time > 0 else f"time is {time:g} days"
+
+
+def join(
+    slides: Iterable[str],
+    table: ClinicalTable,
+    *,
+    samples: Sequence[Sample] = (),
+    unusable: Mapping[str, str] | None = None,
+    outcomes: bool = True,
+) -> Cohort:
+    """`unusable` gives the reason for further slides that are already out. `samples` may name patients."""
+    slides, unusable = sorted(slides), unusable or {}
+    given = {sample.sample: sample.patient for sample in samples if sample.patient}
+    rows = _with_patients(table.rows, given, table.path)
+    owners = _owners([*slides, *unusable], rows, given, table.path)
+    unselected = _owners(slides, table.unselected, given, table.path)
+    left_out = [(owners.get(slide, ""), slide, reason) for slide, reason in unusable.items()]
+    slides_of = defaultdict(list)
+    for slide in slides:
+        if slide in owners:
+            slides_of[owners[slide]].append(slide)
+        elif not outcomes and table.covariates.columns.empty and slide not in unselected:
+            slides_of[given.get(slide) or patient_in_name(slide)].append(slide)
+        else:
+            reason = "not selected by `where`" if slide in unselected else _NOT_LISTED
+            left_out.append((given.get(slide, ""), slide, reason))
+    if not slides_of:
+        ids = rows["sample"] if rows["sample"].ne("").any() else rows["patient"]
+        raise InputError(
+            f"{table.path} names none of the slides: it has {examples(ids)}, and they are "
+            f"{examples(slides)}. Name the column of slides or patients with `columns: {{sample: …}}` or "
+            "`columns: {patient: …}`."
+        )
+    if strangers := [slide for _, slide, reason in left_out if reason == _NOT_LISTED]:
+        concern(
+            f"{len(strangers)} slides are not in the clinical table and are left out: {examples(strangers)}."
+        )
+
+    has_slides = rows["patient"].isin(list(slides_of))
+    used = rows[has_slides]
+    patients = _patient_facts(used, slides_of, samples, table.path)
+    reasons = {name: _why_unusable(one.time, one.event) for name, one in patients.iterrows() if outcomes}
+    if dropped := [name for name, reason in reasons.items() if reason]:
+        concern(
+            f"{len(dropped)} patients have slides but no usable outcome and are left out: "
+            f"{examples(dropped)}."
+        )
+    left_out += [(name, slide, reasons[name]) for name in dropped for slide in slides_of[name]]
+    left_out += [(name, "", "no usable slide") for name in sorted(set(rows["patient"][~has_slides]))]
+    patients = patients.drop(index=dropped)
+    covariates = _one_row_a_patient(table.covariates[has_slides], used["patient"], table.path)
+    return Cohort(
+        patients,
+        covariates.reindex(patients.index),
+        {name: slides_of[name] for name in patients.index},
+        pd.DataFrame(left_out, columns=["patient", "slide", "reason"]),
+    )
+
+
+def patient_outcomes(table: ClinicalTable, samples: Sequence[Sample] = ()) -> pd.DataFrame:
+    """time and event of each patient who has usable ones, whether or not they have slides."""
+    given = {sample.sample: sample.patient for sample in samples if sample.patient}
+    rows = _with_patients(table.rows, given, table.path)
+    outcomes = _one_row_a_patient(rows[["time", "event"]], rows["patient"], table.path)
+    return outcomes[[not _why_unusable(time, event) for time, event in outcomes.to_numpy()]]

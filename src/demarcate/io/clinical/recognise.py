@@ -1,0 +1,35 @@
+"""Telling whether a file is a table of outcomes, for `demarcate init`."""
+
+from pathlib import Path
+from typing import Any
+
+from demarcate.errors import InputError
+from demarcate.io.clinical.files import clinical_files
+from demarcate.io.clinical.read import NAMES, interpret, read_cells
+from demarcate.io.sample import Clinical
+from demarcate.io.tables import find_column
+
+_SUFFIXES = {".tsv", ".csv", ".txt", ".xlsx", ".json"}
+_LARGEST_BYTES = 200e6
+
+
+def clinical_block(path: Path) -> tuple[dict[str, Any], list[str]] | None:
+    """The keys that `clinical` needs beside `path`, and what the user must add. None for other files."""
+    table = clinical_files(path)[0]
+    is_table = _SUFFIXES.intersection(map(str.lower, table.suffixes[-2:])) or table.name.startswith(
+        "clinical"
+    )
+    if not (is_table and table.is_file() and table.stat().st_size < _LARGEST_BYTES):
+        return None
+    try:
+        cells = read_cells(path)
+    except InputError:
+        return None
+    has = {ours: find_column(cells.columns, *usual) for ours, usual in NAMES.items()}
+    if not (has["event"] and (has["time"] or has["patient"])):
+        return None
+    try:
+        interpret(cells, Clinical(path=path), ())
+    except InputError as question:
+        return {}, [str(question)]
+    return {}, []

@@ -1,0 +1,134 @@
+"""The top patches of the leading channels: on the slide, as a gallery, and for QuPath."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+
+from demarcate.errors import InputError, concern
+from demarcate.io.slides.bag import Bag
+from demarcate.io.slides.image import read_patches
+from demarcate.report.slides import draw_slide
+from demarcate.report.style import PALETTE, add_legend, new_figure
+from demarcate.report.summary import Summary
+
+_SHOWN_AT_EACH_END = 3
+_GALLERY_COLUMNS = 10
+_GALLERY_PIXELS = 112
+
+
+def add_explanations(
+    summary: Summary, top: pd.DataFrame, risk: pd.Series, read: Callable[[str], Bag]
+) -> None:
+    """`top` comes from `top_patches`, and `risk` is by patient."""
+    top = top.assign(x=np.nan, y=np.nan, label="Channel " + top["channel"].astype(str) + ", " + top["effect"])
+    for slide, own in top.groupby("slide"):
+        bag = read(str(slide))
+        if bag.coords is not None:
+            top.loc[own.index, ["x", "y"]] = bag.coords[own["patch"]]
+            _write_geojson(summary.folder / "qupath" / f"{slide}.geojson", bag, own)
+    caption = (
+        "Each patient's top patches in the channels that most move the network's risk. `patch` is the row in "
+        "the slide's features, from 0. The folder qupath/ has them as GeoJSON where positions are in pixels."
+    )
+    table = top.drop(columns="label").dropna(axis=1, how="all")
+    summary.table("top_patches", table, caption, shown=table.groupby("channel").head(1))
+    placed = top.dropna(subset="x")
+    if placed.empty:
+        return
+    ranked = risk[placed["patient"].unique()].sort_values(ascending=False).index
+    shown = dict.fromkeys([*ranked[:_SHOWN_AT_EACH_END], *ranked[-_SHOWN_AT_EACH_END:]])
+    slides = [placed.loc[placed["patient"] == patient, "slide"].mode()[0] for patient in shown]
+    titles = [f"{patient}: risk {risk[patient]:+.2f}" for patient in shown]
+    caption = "Where the top patches lie, in the patients of highest and of lowest risk."
+    summary.figure(
+        "top_patches", _overlay([read(slide) for slide in slides], titles, placed), caption, zoom=True
+    )
+    try:
+        gallery = _gallery(placed, read)
+    except InputError as unreadable:
+        concern(f"There is no gallery of patches: {unreadable}")
+        return
+    if gallery:
+        summary.figure("gallery", gallery, "Each channel's top patches in the cohort, one a patient.")
+
+
+def _colour(channel: int) -> str:
+    return PALETTE[channel - 1]
+
+
+def _side(bag: Bag) -> float:
+    """Where the file does not state it, the patches' spacing."""
+    assert bag.coords is not None
+    steps = np.concatenate([np.diff(np.unique(axis)) for axis in bag.coords.T])
+    return bag.patch_side or (float(np.median(steps)) if len(steps) else 1.0)
+
+
+def _write_geojson(path: Path, bag: Bag, top: pd.DataFrame) -> None:
+    """QuPath counts in level-0 pixels, which positions in µm do not give without the slide's scale."""
+    if bag.coords is None or bag.unit != "px":
+        return
+    square = _side(bag) * np.array([[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]])
+    outlines = (bag.coords[top["patch"]][:, None] + square).tolist()
+    rgb = {
+        channel: [round(255 * part) for part in to_rgb(_colour(channel))] for channel in set(top["channel"])
+    }
+    features = [
+        {
+            "type": "Feature",
+            "geometry": {"type": "Polygon", "coordinates": [outline]},
+            "properties": {
+                "objectType": "annotation",
+                "classification": {"name": label, "color": rgb[channel]},
+                "measurements": {"activation": round(activation, 4)},
+            },
+        }
+        for outline, label, channel, activation in zip(
+            outlines, top["label"], top["channel"], top["activation"], strict=True
+        )
+    ]
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(json.dumps({"type": "FeatureCollection", "features": features}, separators=(",", ":")))
+
+
+def _overlay(bags: list[Bag], titles: list[str], top: pd.DataFrame) -> Figure:
+    figure, panels = new_figure(len(bags), columns=_SHOWN_AT_EACH_END)
+    for axes, bag, title in zip(panels, bags, titles, strict=True):
+        draw_slide(axes, bag)
+        side = _side(bag)
+        for channel, own in top[top["slide"] == bag.slide].groupby("channel"):
+            # Each channel has its own place in a patch, as one patch may lead in several.
+            dx, dy = side * (0.5 + 0.28 * np.array([np.cos(1.257 * channel), np.sin(1.257 * channel)]))
+            axes.plot(own["x"] + dx, own["y"] + dy, "o", color=_colour(channel), ms=3, mec="white", mew=0.3)
+        axes.set_title(title)
+    labels = top.drop_duplicates("channel").sort_values("channel")
+    add_legend(
+        figure, dict(zip(labels["label"], map(_colour, labels["channel"]), strict=True)), "Top patches"
+    )
+    return figure
+
+
+def _gallery(top: pd.DataFrame, read: Callable[[str], Bag]) -> Figure | None:
+    """None without the slides' pixels."""
+    best = top.sort_values("activation", ascending=False).drop_duplicates(["channel", "patient"])
+    best = best.groupby("channel").head(_GALLERY_COLUMNS)
+    patches = {}
+    for slide, own in best.groupby("slide"):
+        if (bag := read(str(slide))).image:
+            patches |= dict(zip(own.index, read_patches(bag, own["patch"].to_numpy()), strict=True))
+    if not patches:
+        return None
+    rows = best[best.index.isin(list(patches))].groupby(["channel", "label"])
+    figure, panels = new_figure(rows.ngroups, columns=1, size=(9, 1.15))
+    for axes, ((_, label), own) in zip(panels, rows, strict=True):
+        for column, index in enumerate(own.index):
+            step = max(1, len(patches[index]) // _GALLERY_PIXELS)
+            axes.imshow(patches[index][::step, ::step], extent=(column, column + 0.96, 0, 0.96))
+        axes.set_xlim(0, _GALLERY_COLUMNS)
+        axes.set_title(label, loc="left")
+        axes.set_axis_off()
+    return figure
