@@ -15,7 +15,6 @@ from scipy import sparse
 
 from demarcate.core.domains_consensus import Ensemble, fit_ensemble, merge_path
 from demarcate.core.domains_number import weigh_numbers
-from demarcate.core.leiden import numbered_by_size
 from demarcate.core.mixture import MOST_FITTED_ROWS, Floats, Mixture, rows_to_fit
 from demarcate.errors import InputError
 
@@ -109,7 +108,8 @@ def finish_domains(
             voted[lost[labels]] = labels[lost[labels]]
         labels = voted
     confidence = _neighbourhood_support(labels, support, graph, n_domains)[1]
-    labels = numbered_by_size(labels)
+    by_size = np.argsort(-np.bincount(labels), kind="stable")
+    labels = np.argsort(by_size).astype(np.int32)[labels]
     rows = slice(None, None, math.ceil(len(labels) / 200_000))
     levels = merge_path(features[rows], labels[rows], n_domains)
     return Domains(labels, np.clip(confidence, 0, 1), levels, evidence)

@@ -1,0 +1,62 @@
+"""Denoised expression: a linear decoder from each spot's embedding to its genes.
+
+The decoder has no graph convolution, which would blur the genes a second time. With the encoder fixed, its
+best weights are a least-squares solution, so it needs no training and can serve any gene.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from anndata import AnnData
+from numpy.typing import NDArray
+from scipy import sparse
+
+from demarcate.core.expression import Matrix, column_moments, log_expression, variable_genes
+from demarcate.core.spatial_graph import rows_by_group
+from demarcate.errors import InputError, suggestion
+from demarcate.io.spatial.slices import slice_codes
+from demarcate.methods.stconvm.groups import Features, block_of
+
+_MOST_VALUES = 40_000_000
+
+
+def gene_columns(adata: AnnData, genes: Sequence[str]) -> NDArray[np.intp]:
+    """The columns of genes that are named in any letter case."""
+    exact = {str(name): column for column, name in enumerate(adata.var_names)}
+    columns = {name.casefold(): column for name, column in exact.items()} | exact
+    for gene in genes:
+        if gene not in columns and gene.casefold() not in columns:
+            raise InputError(f"`genes` names {gene}, which the input lacks. {suggestion(gene, exact)}")
+    return np.array([columns.get(gene, columns.get(gene.casefold())) for gene in genes], dtype=np.intp)
+
+
+def add_denoised(adata: AnnData, embedding: Features, genes: Sequence[str], n_genes: int) -> None:
+    """Fill `layers["denoised"]`, in log expression, for `genes` and the most variable genes.
+
+    `var["denoised"]` marks those genes; the others hold 0. Large inputs get fewer than `n_genes`.
+    """
+    columns = np.union1d(
+        gene_columns(adata, genes), variable_genes(adata.X, min(n_genes, _MOST_VALUES // adata.n_obs))
+    )
+    logs = log_expression(adata.X, genes=columns)
+    denoised = np.empty(logs.shape, np.float32)
+    for rows in rows_by_group(slice_codes(adata)):
+        denoised[rows] = decoded(block_of(embedding, rows), logs[rows])
+    indices = np.tile(columns.astype(np.int32), adata.n_obs)
+    starts = np.arange(adata.n_obs + 1) * len(columns)
+    adata.layers["denoised"] = sparse.csr_matrix((denoised.ravel(), indices, starts), shape=adata.shape)
+    adata.var["denoised"] = np.isin(np.arange(adata.n_vars), columns)
+
+
+def decoded(codes: Features, logs: Matrix) -> Features:
+    """Each gene's regression on the codes, with every coefficient shrunk by the share that noise explains."""
+    centred = (codes - codes.mean(axis=0)) / np.maximum(codes.std(axis=0), 1e-12)
+    basis, strengths, _ = np.linalg.svd(centred, full_matrices=False)
+    basis = basis[:, strengths > 1e-4 * strengths[0]][:, : len(codes) // 10]
+    means, variances = column_moments(logs)
+    coefficients = np.asarray(logs.T @ basis).T
+    unexplained = variances * (len(codes) - 1) - (coefficients**2).sum(axis=0)
+    noise = np.maximum(unexplained, 0) / max(len(codes) - 1 - basis.shape[1], 1)
+    coefficients *= np.maximum(0, 1 - noise / np.maximum(coefficients**2, 1e-20))
+    fitted = basis @ coefficients + means.astype(np.float32)
+    return np.maximum(fitted, min(logs.min(), 0), out=fitted)

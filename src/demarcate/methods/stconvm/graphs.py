@@ -1,0 +1,87 @@
+"""The spatial graphs. Lengths are in spot spacings, so that one radius suits every unit and platform."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from demarcate.core.spatial_graph import Positions, knn_graph, position_tree, radius_graph, rows_by_group
+from demarcate.errors import InputError
+from demarcate.methods.stconvm.groups import Features
+
+_EDGES_PER_BLOCK = 100_000
+_MOST_RADIUS_NEIGHBOURS = 500
+_TILE_SPOTS = 500
+
+
+def spot_spacing(positions: Positions) -> float:
+    """The median distance to the fourth nearest spot.
+
+    That is the pitch of a square or hexagonal grid, and among scattered beads the pitch of an equally
+    dense grid, which the nearest bead would halve.
+    """
+    probes = positions[:: -(-len(positions) // 20_000)]
+    spacing = np.median(position_tree(positions).query(probes, k=[min(5, len(positions))])[0])
+    if spacing == 0 and len(positions) > 1:
+        raise InputError("Most spots of a slice share their position with others. Check the x and y columns.")
+    return float(spacing) or 1.0
+
+
+def in_spacings(positions: Positions, slices: NDArray[np.integer]) -> NDArray[np.float64]:
+    scaled = np.array(positions, dtype=np.float64)
+    for rows in rows_by_group(slices):
+        scaled[rows] /= spot_spacing(scaled[rows])
+    return scaled
+
+
+def nearest_graph(positions: Positions, slices: NDArray[np.integer], k: int = 6) -> sparse.csr_array:
+    """Spots are joined if either is among the other's `k` nearest."""
+    directed = sparse.csr_array(knn_graph(positions, k, slices))
+    return directed.maximum(directed.T).tocsr()
+
+
+def within_radius(positions: Positions, slices: NDArray[np.integer], radius: float) -> sparse.csr_array:
+    for rows in rows_by_group(slices):
+        probes = positions[rows[:: -(-len(rows) // 1000)]]
+        crowd = position_tree(positions[rows]).query_ball_point(probes, radius, return_length=True).mean()
+        if crowd > _MOST_RADIUS_NEIGHBOURS:
+            raise InputError(
+                f"Spots lie in clumps: on average {crowd:,.0f} are within {radius:g} spacings of each. "
+                "Set radius to 0 to use the nearest neighbours alone."
+            )
+    return sparse.csr_array(radius_graph(positions, radius, slices))
+
+
+def unit_rows(features: Features) -> Features:
+    return features / np.maximum(np.linalg.norm(features, axis=1, keepdims=True), 1e-12)
+
+
+def weighted_by_looks(graph: sparse.csr_array, image: Features) -> sparse.csr_array:
+    """Weigh each edge by 2 − the cosine distance of its spots' image features: 1 for unrelated crops."""
+    directions = unit_rows(image)
+    sources = np.repeat(np.arange(len(image)), np.diff(graph.indptr))
+    weights = np.empty(graph.nnz, np.float32)
+    for start in range(0, graph.nnz, _EDGES_PER_BLOCK):
+        edges = slice(start, start + _EDGES_PER_BLOCK)
+        weights[edges] = np.einsum("ij,ij->i", directions[sources[edges]], directions[graph.indices[edges]])
+    return sparse.csr_array((np.maximum(1 + weights, 1e-3), graph.indices, graph.indptr), shape=graph.shape)
+
+
+def neighbour_average(graph: sparse.csr_array, values: Features, rounds: int = 1) -> Features:
+    """The weighted mean over each spot and its neighbours."""
+    totals = 1 + graph.sum(axis=1).astype(np.float32)[:, None]
+    for _ in range(rounds):
+        values = (values + graph @ values) / totals
+    return values
+
+
+def tiles(positions: Positions, slices: NDArray[np.integer]) -> list[NDArray[np.intp]]:
+    """Compact patches of a few hundred spots, made by halving each slice along its longer side."""
+    pending, done = rows_by_group(slices), []
+    while pending:
+        rows = pending.pop()
+        if len(rows) <= _TILE_SPOTS:
+            done.append(rows)
+        else:
+            along = positions[rows, np.ptp(positions[rows], axis=0).argmax()]
+            pending += np.array_split(rows[np.argsort(along, kind="stable")], 2)
+    return done

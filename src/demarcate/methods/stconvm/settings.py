@@ -1,0 +1,130 @@
+"""The parameters of STConVM and of the non-spatial baseline."""
+
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import Field, model_validator
+
+from demarcate.core.domain_settings import DomainSettings
+from demarcate.io.sample import Texts
+from demarcate.settings import Device, setting
+
+_PAPER = {
+    "unit_length": False,
+    "resnet_stages": 4,
+    "crop_size": 2.4,
+    "crop_pixels": 50,
+    "n_image_pcs": 200,
+    "image_separation": None,
+    "n_inputs": 200,
+    "radius": 1.1,
+    "mask_rate": 0.8,
+    "dropout": 0.2,
+    "learning_rate": 0.001,
+    "weight_decay": 0.01,
+    "anneal": False,
+    "epochs": 300,
+    "dec_epochs": 300,
+    "dec_optimizer": "sgd",
+    "kl_weight": 0.0004,
+    "embedding": "latent",
+    "clustering": "mixture",
+    "votes": 0,
+}
+
+
+class ExpressionSettings(DomainSettings):
+    n_genes: int = setting(2000, "preprocess", "The number of variable genes.", ge=2, le=20_000)
+    n_pcs: int = setting(200, "preprocess", "Principal components of the expression.", ge=2, le=1000)
+    unit_length: bool = setting(
+        True, "preprocess", "Scale each spot's components to length 1, which evens out noisy, shallow spots."
+    )
+
+
+class LeidenSettings(ExpressionSettings):
+    n_inputs: int = setting(30, "embed", "The leading components in which neighbours are sought.", ge=2)
+
+
+class StconvmSettings(ExpressionSettings):
+    PRESETS: ClassVar[dict[str, dict[str, Any]]] = {"paper": _PAPER}
+
+    preset: Literal["default", "paper"] = setting("default", "preprocess", "`paper`: the published choices.")
+    device: Device = setting(
+        "auto", "preprocess", "Where the networks run; `auto` takes a GPU if there is one."
+    )
+
+    use_image: bool = setting(True, "preprocess", "Use the H&E image, if every slice has one.")
+    encoder: str = setting("timm/resnet18.a1_in1k", "preprocess", "The pretrained image model.")
+    resnet_stages: int = setting(2, "preprocess", "How many of a ResNet's four stages to run.", ge=1, le=4)
+    crop_size: float = setting(1.0, "preprocess", "The side of a spot's crop, in spot spacings.", gt=0, le=10)
+    crop_pixels: int = setting(48, "preprocess", "Larger crops are reduced to this side.", ge=16, le=224)
+    image_views: int = setting(
+        2,
+        "preprocess",
+        "Rotated and sharpened views averaged for each crop; 1 is no augmentation.",
+        ge=1,
+        le=8,
+    )
+    n_image_pcs: int = setting(30, "preprocess", "Principal components of the image features.", ge=2, le=512)
+
+    image_separation: Annotated[float, Field(gt=0)] | None = setting(
+        6.0,
+        "embed",
+        "Regions whose looks differ by this many standard deviations can form domains by the image alone; "
+        "null for never.",
+    )
+    morphology: bool = setting(True, "embed", "Weigh neighbours by the similarity of their crops.")
+    n_neighbours: int = setting(6, "embed", "k of the nearest-neighbour graph; 0 drops it.", ge=0, le=50)
+    radius: float = setting(2.2, "embed", "Of the radius graph, in spot spacings; 0 drops it.", ge=0, le=6)
+    network: bool = setting(True, "embed", "Train the network; false puts neighbour averages in its place.")
+    n_inputs: int = setting(30, "embed", "The leading components that the network is given.", ge=2)
+    attention: bool = setting(True, "embed", "Fuse the graphs by attention; false takes their mean.")
+    variational: bool = setting(True, "embed", "Sample the graph encoders' output in training.")
+    decoder: Literal["graph", "linear"] = setting("graph", "embed", "The decoder that is used in training.")
+    mask_rate: float = setting(0.5, "embed", "The share of spots hidden in each epoch.", ge=0, lt=1)
+    dropout: float = setting(0.0, "embed", "Dropout in the dense encoder.", ge=0, lt=1)
+    epochs: int = setting(80, "embed", "Training steps before deep embedded clustering (DEC).", ge=1)
+    dec_epochs: int = setting(20, "embed", "Training steps with DEC; 0 drops it.", ge=0)
+    dec_centres: int = setting(10, "embed", "The number of DEC's centres.", ge=2, le=500)
+    dec_optimizer: Literal["adam", "sgd"] = setting(
+        "adam", "embed", "DEC's optimiser; `sgd` has momentum 0.9."
+    )
+    batch_spots: int = setting(
+        6000, "embed", "With more spots than this, a step sees random tiles that hold as many.", ge=500
+    )
+    learning_rate: float = setting(0.01, "embed", "The optimiser's rate.", gt=0, le=1)
+    anneal: bool = setting(True, "embed", "Lower the rate to 0 over the second half of training.")
+    weight_decay: float = setting(0.0, "embed", "The optimiser's L2 penalty.", ge=0)
+    reconstruction_weight: float = setting(15.0, "embed", "Of the mean squared error.", ge=0)
+    cosine_weight: float = setting(1.0, "embed", "Of the cubed cosine error of the hidden spots.", ge=0)
+    graph_weight: float = setting(0.1, "embed", "Of the loss for telling edges from other pairs.", ge=0)
+    kl_weight: float = setting(0.01, "embed", "Of the divergence from N(0, I), per dimension.", ge=0)
+    contrast_weight: float = setting(0.84, "embed", "Of the NT-Xent loss between spots and crops.", ge=0)
+    dec_weight: float = setting(1.0, "embed", "Of DEC's loss.", ge=0)
+    embedding: Literal["guided", "latent"] = setting(
+        "guided",
+        "embed",
+        "What is clustered: components averaged over the neighbours that the network finds alike, or its "
+        "latent vector.",
+    )
+    n_averaged: int = setting(60, "embed", "The nearest spots that `guided` averages over.", ge=1, le=300)
+
+    clustering: Literal["consensus", "mixture"] = setting(
+        "consensus",
+        "cluster",
+        "The consensus of merged mixtures, or the one most likely mixture, as in mclust.",
+    )
+    votes: int = setting(2, "cluster", "Rounds in which spots take their neighbours' domain.", ge=0, le=20)
+
+    denoise: bool = setting(True, "evaluate", "Store denoised expression as a layer of result.h5ad.")
+    genes: Texts = setting(
+        (),
+        "evaluate",
+        "Genes to map before and after denoising; by default the strongest patterns.",
+        max_length=24,
+    )
+
+    @model_validator(mode="after")
+    def _has_a_graph(self) -> Self:
+        if self.n_neighbours == 0 and self.radius < 1:
+            raise ValueError("n_neighbours is 0 and radius is under 1, which leaves no graph. Raise one.")
+        return self
