@@ -1,0 +1,1 @@
+"""What the chains of STConVM and MENDER share."""

@@ -1,0 +1,38 @@
+"""The parameters that every method of tissue domains has."""
+
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from demarcate.settings import Settings, setting
+
+MAX_DOMAINS = 500
+
+
+class DomainSettings(Settings):
+    features: str | None = setting(
+        None, "preprocess", "`X` or an obsm key that holds ready features, used in place of the counts."
+    )
+    features_shared: bool = setting(
+        False, "preprocess", "The ready features mean the same in every slice, so a joint run may use them."
+    )
+    joint: bool = setting(True, "preprocess", "One set of domains for all slices; false clusters each alone.")
+    batch_correction: Literal["auto", "always", "never"] = setting(
+        "auto",
+        "preprocess",
+        "Remove differences between batches (by default the slices). `auto` keeps them where batches "
+        "coincide with conditions.",
+    )
+    n_domains: int | None = setting(
+        None, "cluster", "The number of domains; without it, chosen from the data.", ge=1, le=MAX_DOMAINS
+    )
+    resolution: float | None = setting(
+        None, "cluster", "In place of `n_domains`: a higher value gives more domains.", gt=0
+    )
+    umap: bool = setting(True, "evaluate", "Draw a UMAP of the embedding.")
+
+    @model_validator(mode="after")
+    def _one_way_to_count(self) -> Self:
+        if self.n_domains is not None and self.resolution is not None:
+            raise ValueError("n_domains and resolution both set the number of domains. Keep one.")
+        return self

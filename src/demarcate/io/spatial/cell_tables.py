@@ -1,0 +1,178 @@
+"""Tables with a row for each cell or spot and its position: CSV, TSV, Excel or Parquet."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import pyarrow.parquet
+from numpy.typing import NDArray
+
+from demarcate.errors import InputError, examples, suggestion
+from demarcate.io.labels import ID_COLUMNS, as_text
+from demarcate.io.sample import Sample
+from demarcate.io.tables import (
+    MAX_ROWS,
+    explaining_unreadable,
+    find_column,
+    numbers,
+    read_table,
+    table_layout,
+)
+
+_AXIS_NAMES = (
+    *("{}", "{}_centroid", "centroid_{}", "center_{}", "Center{}_global_px", "{}_coordinate", "{}_coord"),
+    *("{}coord", "{}_um", "{}_px", "pixel_{}", "{}_position", "spatial_{}", "Centroid {} µm"),
+)
+_IMAGE_AXES = (("pxl_col_in_fullres", "pxl_row_in_fullres"), ("imagecol", "imagerow"))
+_AXES = (*_IMAGE_AXES, *(tuple(name.format(axis) for axis in "xyz") for name in _AXIS_NAMES))
+_IDS = (*ID_COLUMNS, "EntityID", "__index_level_0__")
+_SPACE_RANGER = ("barcode", "in_tissue", "array_row", "array_col", "pxl_row_in_fullres", "pxl_col_in_fullres")
+_UNNAMED_FIRST = "column 1"
+_LARGE_BYTES = 500_000
+_MOST_CATEGORIES = 1000
+
+
+def position_columns(columns: Collection[str], sample: Sample) -> list[str]:
+    """The columns of x, y and perhaps z; empty if there are none."""
+    named = {axis: named_column(columns, sample, axis) for axis in "xyz"}
+    for names in (*_AXES, ("x", "y", "z")):
+        usual = dict(zip("xyz", (find_column(columns, name) for name in names), strict=False))
+        x, y, z = (named[axis] or usual.get(axis) for axis in "xyz")
+        if x and y:
+            return [x, y, z] if z else [x, y]
+    return []
+
+
+def named_column(columns: Collection[str], sample: Sample, ours: str) -> str | None:
+    """The input's column that the sample's `columns` gives for `ours`, if it gives one."""
+    if ours not in sample.columns:
+        return None
+    theirs = sample.columns[ours]
+    if (found := find_column(columns, theirs)) is None:
+        remedy = suggestion(theirs, map(str, columns)) if len(columns) else "It has no columns."
+        raise InputError(f"Sample {sample.sample} has no column {theirs} to serve as `{ours}`. {remedy}")
+    return found
+
+
+def id_column(table: pd.DataFrame, sample: Sample) -> str | None:
+    return named_column(table.columns, sample, "id") or find_column(table.columns, *_IDS)
+
+
+def row_names_column(table: pd.DataFrame) -> str | None:
+    """An unnamed first column, unless it only counts the rows from 1, as R writes it."""
+    if table.columns[0] != _UNNAMED_FIRST:
+        return None
+    is_count = (ids_as_text(table[_UNNAMED_FIRST]).array == row_numbers(len(table), 1).array).all()
+    return None if is_count else _UNNAMED_FIRST
+
+
+def row_numbers(count: int, first: int = 0) -> pd.Series:
+    return pa.array(np.arange(first, first + count)).cast(pa.string()).to_pandas()
+
+
+def ids_as_text(column: pd.Series) -> pd.Series:
+    if column.dtype.kind in "iu":
+        return pa.array(column).cast(pa.string()).to_pandas().set_axis(column.index)
+    is_text = column.dtype != "category" and pd.api.types.is_string_dtype(column)
+    return column.fillna("") if is_text else as_text(column).astype(str)
+
+
+def positions_in(table: pd.DataFrame, columns: Sequence[str], path: Path) -> NDArray[np.float64]:
+    """The named columns as numbers: (rows, axes). A missing position is NaN."""
+    axes = [
+        table[name] if table[name].dtype.kind in "fiu" else numbers(ids_as_text(table[name]), path)
+        for name in columns
+    ]
+    return np.column_stack([axis.to_numpy(np.float64, na_value=np.nan) for axis in axes])
+
+
+def no_positions(path: Path, columns: Collection[str]) -> InputError:
+    return InputError(
+        f"{path} has no columns x and y; it has {examples(columns, 8)}. Name them, as in "
+        "`columns: {x: X_um, y: Y_um}`. A table of counts needs a table of `positions` beside it."
+    )
+
+
+def read_cell_table(path: Path, sample: Sample) -> pd.DataFrame:
+    """The table as it is. Text stays text, but for measurements, and few distinct values become categories."""
+    if path.suffix.lower() in (".parquet", ".pq"):
+        table = _parquet(path)
+    else:
+        expect = (*(name for names in _AXES for name in names), *_IDS, *sample.columns.values())
+        clean = _clean_text(path, sample, expect) if path.stat().st_size > _LARGE_BYTES else None
+        table = _compact(_any_text(path, expect) if clean is None else clean, sample)
+    if table.empty:
+        raise InputError(f"{path} has no rows. Give a row for each cell.")
+    return table
+
+
+def _parquet(path: Path) -> pd.DataFrame:
+    try:
+        with pyarrow.parquet.ParquetFile(path) as file:
+            if file.metadata.num_rows > MAX_ROWS:
+                raise InputError(f"{path} has more than {MAX_ROWS:,} rows. Split it.")
+            table = file.read(
+                [field.name for field in file.schema_arrow if not pa.types.is_nested(field.type)]
+            )
+        for index, field in enumerate(table.schema):
+            if pa.types.is_binary(field.type) and find_column([field.name], *_IDS):
+                table = table.set_column(index, field.name, table[index].cast(pa.string()))
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"{path} cannot be read as Parquet ({error}). Copy it again.") from None
+    return table.to_pandas(ignore_metadata=True, split_blocks=True, self_destruct=True)
+
+
+def _any_text(path: Path, expect: Collection[str]) -> pd.DataFrame:
+    cells = read_table(path, expect=expect, header=False)
+    first = cells.iloc[0, 1:].str.fullmatch(r"[+-]?\d+([.,]\d*)?([eE][+-]?\d+)?")
+    headerless = {len(_SPACE_RANGER): _SPACE_RANGER, 3: ("id", "x", "y")}.get(cells.shape[1])
+    if headerless and first.all():
+        return cells.set_axis(list(headerless), axis=1)
+    return read_table(path, expect=expect)
+
+
+def _clean_text(path: Path, sample: Sample, expect: Collection[str]) -> pd.DataFrame | None:
+    """Read a well-formed table ten times as fast as `read_table`. None if it needs that one's care."""
+    if path.suffix.lower() in (".xlsx", ".xlsm"):
+        return None
+    layout = table_layout(path, expect)
+    reading = pyarrow.csv.ReadOptions(skip_rows=layout.skip)
+    parsing = pyarrow.csv.ParseOptions(delimiter=layout.separator)
+    try:
+        with explaining_unreadable(path):
+            with pyarrow.csv.open_csv(path, reading, parsing) as start:
+                header = start.schema.names
+            axes = position_columns(header, sample)
+            types = {name: pa.float64() if name in axes else pa.string() for name in header}
+            converting = pyarrow.csv.ConvertOptions(column_types=types)
+            table = pyarrow.csv.read_csv(path, reading, parsing, converting) if axes else None
+    except pa.ArrowInvalid:
+        return None
+    names = [name.strip() or f"column {number}" for number, name in enumerate(header, 1)]
+    if table is None or len(set(names)) < len(names) or any(table[axis].null_count for axis in axes):
+        return None
+    if len(table) > MAX_ROWS:
+        raise InputError(f"{path} has more than {MAX_ROWS:,} rows. Split it.")
+    trimmed = [table[name] if name in axes else pc.utf8_trim_whitespace(table[name]) for name in header]
+    return pa.table(trimmed, names).to_pandas(split_blocks=True)
+
+
+def _compact(table: pd.DataFrame, sample: Sample) -> pd.DataFrame:
+    sources = [source.column for source in (sample.labels, sample.annotation) if source]
+    named = [sample.slice, sample.patient, sample.condition, sample.batch, *sources, *sample.where]
+    kept = [*_IDS, _UNNAMED_FIRST, table.columns[0], *sample.columns.values(), *filter(None, named)]
+    axes = position_columns(table.columns, sample)
+    for name in [name for name in table.columns if name not in axes]:
+        column = table[name]
+        if column.head(50 * _MOST_CATEGORIES).nunique() <= _MOST_CATEGORIES:
+            table[name] = column.astype("category")
+        elif not find_column([name], *kept):
+            try:
+                table[name] = pa.array(column.mask(column == "")).cast(pa.float64()).to_numpy(False)
+            except pa.ArrowInvalid:
+                continue
+    return table

@@ -1,0 +1,87 @@
+"""Joining a table of positions to a matrix: by id, never by order."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from numpy.typing import NDArray
+
+from demarcate.errors import InputError, examples
+from demarcate.io.sample import Sample
+from demarcate.io.spatial.cell_tables import (
+    id_column,
+    ids_as_text,
+    no_positions,
+    position_columns,
+    positions_in,
+    read_cell_table,
+)
+from demarcate.io.tables import find_column
+
+_GRID_COLUMNS = ("in_tissue", "array_row", "array_col")
+
+
+@dataclass(frozen=True)
+class Positions:
+    path: Path
+    table: pd.DataFrame
+    """The other columns, by id."""
+    xy: NDArray[np.float64]
+
+
+def read_positions(path: Path, sample: Sample, technology: str) -> Positions:
+    table = read_cell_table(path, sample)
+    axes = position_columns(table.columns, sample)
+    if not axes:
+        raise no_positions(path, table.columns)
+    named = id_column(table, sample)
+    if technology == "cosmx":
+        ids = _cosmx_ids(table, path)
+    elif named is None and table.columns[0] in axes:
+        ids, table = _array_ids(table, axes, path)
+        axes = position_columns([name for name in table.columns if name not in axes], sample) or axes
+    else:
+        ids = ids_as_text(table.pop(named or table.columns[0]))
+    if (repeated := ids.duplicated()).any():
+        raise InputError(f"{path}: the id {ids[repeated].iloc[0]} has two rows. Give each id one position.")
+    xy = positions_in(table, axes, path)
+    for name in _GRID_COLUMNS:
+        if theirs := find_column(table.columns, name):
+            table[name] = pd.to_numeric(positions_in(table, [theirs], path)[:, 0], downcast="integer")
+    return Positions(path, table.drop(columns=axes).set_axis(pd.Index(ids).rename(None)), xy)
+
+
+def _cosmx_ids(table: pd.DataFrame, path: Path) -> pd.Series:
+    """Each field of view numbers its cells from 1."""
+    fov, cell = find_column(table.columns, "fov"), find_column(table.columns, "cell_ID")
+    if fov is None or cell is None:
+        raise InputError(f"{path} lacks the column fov or cell_ID. Give the metadata file as exported.")
+    return ids_as_text(table[fov]) + "_" + ids_as_text(table[cell])
+
+
+def _array_ids(table: pd.DataFrame, axes: list[str], path: Path) -> tuple[pd.Series, pd.DataFrame]:
+    """The first Spatial Transcriptomics arrays name the spot in column 10 and row 13 `10x13`."""
+    place = positions_in(table, axes[:2], path)
+    if not np.isfinite(place).all() or np.abs(place - place.round()).max() > 0.45:
+        raise InputError(f"{path} has no column of ids. Add one named `id`, with the ids of the counts.")
+    column, row = (pd.Series(axis, table.index) for axis in place.round().astype(np.int64).T)
+    return ids_as_text(column) + "x" + ids_as_text(row), table.assign(array_row=row, array_col=column)
+
+
+def join_positions(adata: AnnData, positions: Positions, matrix: Path) -> None:
+    """Fill `obsm["spatial"]` and add the table's other columns. Every row of `adata` must have a position."""
+    ids = positions.table.index
+    rows = ids.get_indexer(adata.obs_names)
+    if (absent := rows < 0).any():
+        unused = ids.difference(adata.obs_names, sort=False)
+        raise InputError(
+            f"{absent.sum():,} of the {len(rows):,} ids of {matrix} have no position in {positions.path}. "
+            f"The first has {examples(adata.obs_names[absent])} and the second has "
+            f"{examples(unused if len(unused) else ids)}. Give the files of one run, with the same ids."
+        )
+    adata.obsm["spatial"] = positions.xy[rows]
+    for name, column in positions.table.items():
+        if name not in adata.obs or name in _GRID_COLUMNS:
+            adata.obs[name] = column.array[rows]

@@ -1,0 +1,88 @@
+"""Reading a job's samples for a method, with the refusals of a joint run."""
+
+from collections.abc import Sequence
+from functools import reduce
+from typing import Any
+
+import pandas as pd
+from anndata import AnnData
+
+from demarcate.core.progress import progress
+from demarcate.errors import InputError, concern, examples
+from demarcate.io.labels import required_column
+from demarcate.io.sample import Sample
+from demarcate.io.spatial.read import files_of, read_labelled, read_spatial
+from demarcate.io.spatial.slices import check_features_shared, ready_features
+from demarcate.io.spatial.stack import stack_samples
+from demarcate.workflow.job import Job
+
+_LEAST_SHARED = 0.25
+_ENOUGH_GENES = 500
+_MOST_BYTES_CHECKED = 100_000_000
+
+
+def read_inputs(job: Job[Any], needs_genes: bool = True) -> AnnData:
+    """The job's samples, stacked on their shared genes."""
+    samples = [read_spatial(sample) for sample in progress(job.samples, "Reading samples")]
+    return _stacked(samples, job.settings, needs_genes)
+
+
+def _stacked(samples: Sequence[AnnData], settings: Any, needs_genes: bool) -> AnnData:
+    features = settings.features
+    if features is not None:
+        widths = {ready_features(sample, features).shape[1] for sample in samples}
+        if len(widths) > 1:
+            raise InputError(f"The samples' features `{features}` differ in number. Set `joint: false`.")
+    if needs_genes and features in (None, "X"):
+        _check_genes(samples)
+    stacked = stack_samples(samples)
+    check_features_shared(stacked, features, joint=settings.joint, shared=settings.features_shared)
+    return stacked
+
+
+def _check_genes(samples: Sequence[AnnData]) -> None:
+    names = [sample.obs["sample"].iloc[0] for sample in samples]
+    fewest = min(samples, key=lambda sample: sample.n_vars)
+    if fewest.n_vars == 0:
+        columns = [name for name, column in fewest.obs.items() if 1 < column.nunique() < 200]
+        raise InputError(
+            f"Sample {fewest.obs['sample'].iloc[0]} has no genes. Set `features` to ready ones, or use mender "
+            f"with `states` set to a column of cell types{f' ({examples(columns, 6)})' if columns else ''}."
+        )
+    shared = reduce(pd.Index.intersection, (sample.var_names for sample in samples))
+    if len(shared) < min(_LEAST_SHARED * fewest.n_vars, _ENOUGH_GENES):
+        held = [
+            f"{n} has {examples(s.var_names.difference(shared))}" for n, s in zip(names, samples, strict=True)
+        ]
+        raise InputError(
+            f"The samples share only {len(shared):,} genes ({'; '.join(held[:3])}). Name the genes alike, "
+            "or set `joint: false`."
+        )
+    if len(shared) < max(sample.n_vars for sample in samples) / 2:
+        concern(f"The joint run uses only the {len(shared):,} genes that all samples have.")
+
+
+def input_problems(samples: Sequence[Sample], settings: Any) -> list[str]:
+    """What would stop a run. Samples are read in full up to a size; of the rest only the layout is checked."""
+    states = getattr(settings, "states", None)
+    problems, read, budget = [], [], _MOST_BYTES_CHECKED
+    for sample in samples:
+        try:
+            files = files_of(sample)
+            size = sum(path.stat().st_size for path in files.all() if path not in files.images)
+            if size > budget:
+                continue
+            budget -= size
+            adata, _ = read_labelled(sample.blinded().model_copy(update={"labels": sample.labels}))
+            if states:
+                required_column(adata.obs.columns, states, sample, "states")
+            _stacked([adata], settings, needs_genes=not states)
+            read.append(adata)
+        except InputError as error:
+            problems.append(str(error))
+    if settings.joint and len(read) > 1:
+        try:
+            _stacked(read, settings, needs_genes=not states)
+        except InputError as error:
+            problems.append(str(error))
+    return problems
