@@ -16,7 +16,7 @@ _FEWEST_PER_GROUP = 200
 def find_markers(
     values: Any, groups: Any, features: Sequence[str] | pd.Index, *, seed: int = 0, most_per_group: int = 100
 ) -> pd.DataFrame:
-    """The features that are higher in each group than in the rest, the best first.
+    """The features that are higher in each group than in the rest, by falling AUC.
 
     `values` are log1p expression, rows by features; rows with a missing group are left out. The columns are
     group, feature, auc, log2_fold_change, share_in and share_out (above zero), z and p_adjusted (Benjamini
@@ -46,7 +46,7 @@ def find_markers(
         "z": z,
         "p_adjusted": _adjusted(2 * special.ndtr(-np.abs(z))),
     }
-    best = np.argsort(-z, axis=1, kind="stable")[:, :most_per_group]
+    best = np.argsort(-excess, axis=1, kind="stable")[:, :most_per_group]
     group, place = np.nonzero(np.take_along_axis(z, best, axis=1) > 0)
     feature = best[group, place]
     names = {"group": groups.categories[group].astype(str), "feature": pd.Index(features)[feature]}

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from demarcate.core.neighbours import NeighbourIndex, nearest_neighbours
+from demarcate.core.neighbours import nearest_neighbours, neighbour_tiles
 
 MOST_FITTED = 30_000
 Neighbours = tuple[NDArray[np.int32], NDArray[np.float32]]
@@ -48,8 +48,8 @@ def place_in_layout(
 ) -> NDArray[np.float32]:
     """Put each row of `query` among its nearest `points`, whose `layout` stays as it is."""
     placed = np.empty((len(query), 2), np.float32)
-    index = NeighbourIndex(points, seed=seed, exact=len(query) * len(points) < 2e8, probes=6)
-    for rows, near, far in index.blocks(query, min(_PLACING_NEIGHBOURS, len(points))):
+    k = min(_PLACING_NEIGHBOURS, len(points))
+    for rows, near, far in neighbour_tiles(points, k, query=query, seed=seed, recall=0.8):
         spots = layout[near]
         weights = np.exp(-2 * (far - far[:, :1]) / (far[:, -1:] - far[:, :1] + 1e-9))
         # A plain mean would put a cell with neighbours on two islands into the water between them.

@@ -1,0 +1,31 @@
+"""Spreading pieces of work that release the GIL over the job's threads."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+from demarcate.core.progress import progress
+from demarcate.core.threads import thread_count
+
+Piece = TypeVar("Piece")
+Result = TypeVar("Result")
+
+
+def in_threads(work: Callable[[Piece], Result], pieces: Sequence[Piece], what: str) -> Iterator[Result]:
+    """The results in order. Meanwhile BLAS keeps to one thread in each of ours."""
+    if thread_count() == 1 or len(pieces) < 2:
+        yield from map(work, progress(pieces, what))
+        return
+    with _thread_pools().limit(limits=1, user_api="blas"), ThreadPoolExecutor(thread_count()) as pool:
+        yield from progress(pool.map(work, pieces), what, len(pieces))
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    # numba multiplies with SciPy's BLAS, which must be loaded to be found.
+    import scipy.linalg  # noqa: F401
+
+    return ThreadpoolController()

@@ -1,0 +1,65 @@
+"""The parameters of WNN, of its single-modality baselines and of mapping to a reference."""
+
+from typing import Any, ClassVar, Literal
+
+from demarcate.io.sample import Texts
+from demarcate.settings import Settings, setting
+
+Preset = Literal["default", "paper"]
+
+
+class WnnSettings(Settings):
+    PRESETS: ClassVar[dict[str, dict[str, Any]]] = {
+        "paper": {"weighting": "seurat", "drop_controls": False, "batch_correction": "never"}
+    }
+
+    preset: Preset = setting("default", "evaluate", "`paper` sets Seurat's choices.")
+    modalities: Texts = setting(
+        (), "preprocess", "Those to use, by name or as `rna`, `protein` or `atac`; by default all."
+    )
+    features: str | None = setting(
+        None, "preprocess", "`X` or an obsm key of every modality that holds ready features."
+    )
+    drop_controls: bool = setting(
+        True, "preprocess", "Set aside hashtags, CRISPR guides, isotype controls and blanks, known by name."
+    )
+    exclude_features: Texts = setting((), "preprocess", "Further antibodies, genes or peaks to set aside.")
+    min_genes: int = setting(0, "preprocess", "Drop cells in which fewer genes are detected.", ge=0)
+    max_mito: float = setting(
+        1.0, "preprocess", "Drop cells with a greater share of counts from `MT-` genes.", gt=0, le=1
+    )
+    min_cells: int = setting(1, "preprocess", "Set aside features detected in fewer cells.", ge=1)
+    n_genes: int = setting(2000, "preprocess", "The number of variable genes.", ge=2, le=50_000)
+    rna_dims: int = setting(30, "preprocess", "Principal components of RNA, at most.", ge=1, le=500)
+    protein_dims: int = setting(18, "preprocess", "Principal components of protein, at most.", ge=1, le=500)
+    atac_dims: int = setting(
+        30, "preprocess", "LSI components of ATAC, before those that follow depth are dropped.", ge=2, le=500
+    )
+    batch_correction: Literal["auto", "always", "never"] = setting(
+        "auto",
+        "preprocess",
+        "`auto` corrects a given `batch` unless it coincides with the conditions. `always` corrects it, or "
+        "else the samples.",
+    )
+    n_neighbours: int = setting(20, "embed", "Neighbours of each cell.", ge=2, le=200)
+    n_candidates: int = setting(
+        200, "embed", "Cells that each modality proposes as neighbours.", ge=2, le=2000
+    )
+    weighting: Literal["guarded", "seurat"] = setting(
+        "guarded", "embed", "`guarded` keeps noise and very small panels from taking the weight."
+    )
+    resolution: float = setting(0.8, "cluster", "A higher value gives more clusters.", gt=0)
+    min_cluster_size: int = setting(10, "cluster", "Smaller clusters join their neighbours.", ge=1)
+    save_reference: bool = setting(True, "evaluate", "Save `reference.h5` for `wnn_map`.")
+
+
+class RnaOnlySettings(WnnSettings):
+    modalities: Texts = setting(("rna",), "preprocess", "The one modality to use.", max_length=1)
+
+
+class ProteinOnlySettings(WnnSettings):
+    modalities: Texts = setting(("protein",), "preprocess", "The one modality to use.", max_length=1)
+
+
+class AtacOnlySettings(WnnSettings):
+    modalities: Texts = setting(("atac",), "preprocess", "The one modality to use.", max_length=1)
