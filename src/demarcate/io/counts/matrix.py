@@ -54,7 +54,7 @@ def as_csr(matrix: Any, path: Path) -> sparse.csr_matrix:
 
 def unique_names(names: Sequence[str] | pd.Index) -> pd.Index:
     """Repeated names get -1, -2, …, as in scanpy."""
-    index = pd.Index(names, dtype=str)
+    index = pd.Index(names, dtype=str).rename(None)
     while index.has_duplicates:
         series = pd.Series(index)
         turn = series.groupby(series).cumcount()
@@ -77,7 +77,7 @@ def count_matrix(
             f"{path}: the matrix is {matrix.shape[0]:,} cells by {matrix.shape[1]:,} features, but there are "
             f"{len(barcodes):,} barcodes and {len(names):,} feature names. Use the files of one run."
         )
-    obs = pd.DataFrame(index=pd.Index(barcodes, dtype=str))
+    obs = pd.DataFrame(index=pd.Index(barcodes, dtype=str).rename(None))
     if obs.index.has_duplicates:
         repeated = obs.index[obs.index.duplicated()][0]
         raise InputError(f"{path}: the cell id {repeated} occurs twice. Give each cell an id of its own.")
