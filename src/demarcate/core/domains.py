@@ -7,15 +7,16 @@ So we fit too many components, merge the least distinct, let the starts vote, an
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from demarcate.core.domains_consensus import Ensemble, fit_ensemble, merge_path
-from demarcate.core.domains_number import weigh_numbers
-from demarcate.core.mixture import MOST_FITTED_ROWS, Floats, Mixture, rows_to_fit
+from demarcate.core.domains_consensus import Ensemble, Merge, fit_ensemble, merge_path
+from demarcate.core.domains_number import MOST_ROWS_WEIGHED, weigh_numbers
+from demarcate.core.mixture import Floats, Mixture, rows_to_fit
 from demarcate.errors import InputError
 
 _BLOCK_ROWS = 50_000
@@ -43,35 +44,66 @@ def find_domains(
     n_domains: int | None,
     *,
     seed: int,
-    merge_features: Floats | None = None,
     surplus: float | Sequence[float] = 1.4,
     starts: int = 8,
     votes: int = 1,
-    by_contact: bool = False,
-    most_rows: int = MOST_FITTED_ROWS,
 ) -> Domains:
     """Exactly `n_domains` domains, or with None as many as the data support.
 
-    `graph` joins spatial neighbours. Each of the `starts` fits `surplus` times too many components to at
-    most `most_rows` rows, and merges those that are closest in `merge_features` (by default the embedding).
-    Several values of `surplus` take turns. `by_contact` favours merging components with a long common border.
+    `graph` joins spatial neighbours. Components with a long common border are the first to merge, and
     `votes` is the number of rounds in which spots take their neighbourhood's label.
     """
-    check_number_of_domains(n_domains, len(embedding))
-    rng = np.random.default_rng(seed)
-    rows = rows_to_fit(len(embedding), rng, most_rows)
-    merge_features = embedding if merge_features is None else merge_features
-    x, features = embedding[rows], merge_features[rows]
-    contacts = graph[rows][:, rows] if by_contact else None
-    evidence = None
-    if n_domains is None:
-        evidence = weigh_numbers(x, features, surplus=surplus, seed=seed, graph=contacts)
-        n_domains = int(evidence.loc[evidence["chosen"], "n_domains"].item())
-    ensemble = fit_ensemble(x, features, n_domains, surplus=surplus, starts=starts, rng=rng, graph=contacts)
+    ensemble, evidence = fit_domains(
+        embedding, n_domains, seed=seed, surplus=surplus, starts=starts, graph=graph
+    )
     labels, support = assign(ensemble, embedding)
     return finish_domains(
-        labels, support, graph, merge_features, n_domains=n_domains, votes=votes, evidence=evidence
+        labels, support, graph, embedding, n_domains=ensemble.n_domains, votes=votes, evidence=evidence
     )
+
+
+def fit_domains(
+    embedding: Floats,
+    n_domains: int | None,
+    *,
+    seed: int,
+    surplus: float | Sequence[float] = 1.4,
+    starts: int = 8,
+    merge_features: NDArray | None = None,
+    merge: Merge = merge_path,
+    graph: sparse.csr_array | None = None,
+) -> tuple[Ensemble, pd.DataFrame | None]:
+    """The mixtures, fitted on a sample of the rows, and the evidence if the number had to be chosen.
+
+    Each of the `starts` has `surplus` times too many components (several values take turns). They are
+    merged by `merge` on `merge_features` (by default the embedding), or, given `graph`, by their borders too.
+    """
+    check_number_of_domains(n_domains, len(embedding))
+    rng, evidence = np.random.default_rng(seed), None
+    features = embedding if merge_features is None else merge_features
+
+    def merge_among(rows: NDArray[np.intp]) -> Merge:
+        return merge if graph is None else partial(merge_path, graph=graph[rows][:, rows])
+
+    if n_domains is None:
+        rows = rows_to_fit(len(embedding), rng, MOST_ROWS_WEIGHED)
+        evidence = weigh_numbers(
+            embedding[rows], features[rows], surplus=surplus, rng=rng, merge=merge_among(rows)
+        )
+        n_domains = int(evidence.loc[evidence["chosen"], "n_domains"].item())
+        # So that asking for the chosen number gives the same domains.
+        rng = np.random.default_rng(seed)
+    rows = rows_to_fit(len(embedding), rng)
+    ensemble = fit_ensemble(
+        embedding[rows],
+        features[rows],
+        n_domains,
+        surplus=surplus,
+        starts=starts,
+        rng=rng,
+        merge=merge_among(rows),
+    )
+    return ensemble, evidence
 
 
 def check_number_of_domains(n_domains: int | None, n_rows: int) -> None:
@@ -93,11 +125,12 @@ def finish_domains(
     labels: NDArray[np.integer],
     support: Floats,
     graph: sparse.csr_array,
-    features: Floats,
+    features: NDArray,
     *,
     n_domains: int,
     votes: int,
     evidence: pd.DataFrame | None = None,
+    merge: Merge = merge_path,
 ) -> Domains:
     """Turn any partition, such as Leiden's, into `Domains`. `support` weighs each row's vote, from 0 to 1."""
     labels = _without_empty_domains(labels.astype(np.int32), support, n_domains)
@@ -111,7 +144,7 @@ def finish_domains(
     by_size = np.argsort(-np.bincount(labels), kind="stable")
     labels = np.argsort(by_size).astype(np.int32)[labels]
     rows = slice(None, None, math.ceil(len(labels) / 200_000))
-    levels = merge_path(features[rows], labels[rows], n_domains)
+    levels = merge(features[rows], labels[rows], n_domains)
     return Domains(labels, np.clip(confidence, 0, 1), levels, evidence)
 
 

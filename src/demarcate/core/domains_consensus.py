@@ -1,7 +1,7 @@
 """Mixtures from several starts, each merged down to the same domains."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +10,9 @@ from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 
 from demarcate.core.mixture import Floats, Mixture, fit_mixtures
+
+Merge = Callable[[NDArray, NDArray[np.integer], int], NDArray[np.intp]]
+"""A way to merge groups, called like `merge_path`."""
 
 _SLIGHT_CONTACT = 0.02
 
@@ -34,13 +37,13 @@ class Ensemble:
 
 def fit_ensemble(
     x: Floats,
-    features: Floats,
+    features: NDArray,
     n_domains: int,
     *,
     surplus: float | Sequence[float],
     starts: int,
     rng: np.random.Generator,
-    graph: sparse.csr_array | None = None,
+    merge: Merge,
 ) -> Ensemble:
     """Fit mixtures to `x`, merge their components by `features`, and name the domains alike in all."""
     sizes = np.minimum([math.ceil(factor * n_domains) for factor in np.resize(surplus, starts)], len(x))
@@ -51,7 +54,7 @@ def fit_ensemble(
     ]
     components = [mixture.posteriors(x).argmax(axis=1) for mixture in mixtures]
     groups = [
-        merge_path(features, labels, len(mixture.weights), graph)[n_domains - 1]
+        merge(features, labels, len(mixture.weights))[n_domains - 1]
         for mixture, labels in zip(mixtures, components, strict=True)
     ]
     partitions = [group[labels] for group, labels in zip(groups, components, strict=True)]

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from demarcate.core.domains import Domains, check_number_of_domains, finish_domains
 from demarcate.core.domains_consensus import merge_path
-from demarcate.core.leiden import LeidenGraph
+from demarcate.core.leiden import LeidenGraph, neighbour_graph
 from demarcate.core.mixture import Floats, rows_to_fit
 from demarcate.core.neighbours import nearest_neighbours
 
@@ -31,20 +31,14 @@ def leiden_domains(
     rows = rows_to_fit(len(embedding), np.random.default_rng(seed), _MOST_ROWS)
     points = embedding[rows]
     k = min(_NEIGHBOURS, len(points) - 1)
-    nearest = nearest_neighbours(points, k, seed=seed)[0]
-    starts = np.arange(len(points) + 1) * k
-    communities = LeidenGraph(
-        sparse.csr_array((np.ones(nearest.size), nearest.ravel(), starts), shape=(len(points),) * 2)
-    )
+    communities = neighbour_graph(points, k, seed=seed)
     if n_domains is None:
         labels = communities.partition(resolution or 1.0, seed=seed)
         n_domains = int(labels.max()) + 1
     else:
         labels = _at_least(communities, n_domains, seed)
         labels = merge_path(points, labels, max(labels.max() + 1, n_domains))[n_domains - 1][labels]
-    if len(rows) < len(embedding):
-        nearest = nearest_neighbours(points, k, query=embedding, seed=seed)[0]
-    around = labels[nearest]
+    around = labels[nearest_neighbours(points, k, query=embedding, seed=seed)[0]]
     if len(rows) < len(embedding):
         labels = around[:, 0]
     support = ((around == labels[:, None]).sum(axis=1) + 1) / (k + 1)

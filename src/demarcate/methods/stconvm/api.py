@@ -6,23 +6,23 @@ from anndata import AnnData
 
 from demarcate.errors import InputError
 from demarcate.io.spatial.slices import check_features_shared
-from demarcate.methods.stconvm.cluster import add_domains
+from demarcate.methods.stconvm.cluster import cluster
 from demarcate.methods.stconvm.denoise import add_denoised, gene_columns
 from demarcate.methods.stconvm.preprocess import expression_features
 from demarcate.methods.stconvm.settings import StconvmSettings
 
 
-def stconvm(adata: AnnData, *, seed: int = 0, **parameters: Any) -> None:
+def stconvm(adata: AnnData, *, seed: int = 0, key_added: str = "stconvm", **parameters: Any) -> None:
     """Find tissue domains from expression, position and histology.
 
     `adata` holds counts or normalised values in `X` and positions in `obsm["spatial"]`, as `demarcate.read`
     and scanpy's Visium reader give them. `parameters` are those of the config, such as `n_domains`.
 
-    Writes:
+    Writes, with `key_added` in place of "stconvm":
 
-    - `obs["domain"]`, from "1" for the largest, and `obs["confidence"]`, from 0 to 1;
+    - `obs["stconvm"]`, the domains, from "1" for the largest, and `obs["stconvm_confidence"]`;
     - `obsm["X_stconvm"]`, the embedding;
-    - `uns["domain_evidence"]`, if the number of domains was chosen from the data;
+    - `uns["stconvm"]`: the settings, and `evidence` if the number of domains was chosen from the data;
     - `layers["denoised"]` for the genes marked in `var["denoised"]`, unless `denoise=False` or `features`.
     """
     settings = StconvmSettings.checked(parameters, "stconvm")
@@ -37,7 +37,11 @@ def stconvm(adata: AnnData, *, seed: int = 0, **parameters: Any) -> None:
     gene_columns(adata, settings.genes)
     expression = expression_features(adata, settings, seed)
     embedding = embed(adata, expression, image_features(adata, settings, seed), settings, seed)
-    add_domains(adata, embedding, settings, seed)
-    adata.obsm["X_stconvm"] = embedding
+    found = cluster(adata, embedding, settings, seed)
+    adata.obs[key_added], adata.obs[f"{key_added}_confidence"] = found.domain, found.confidence
+    adata.obsm[f"X_{key_added}"] = embedding
+    adata.uns[key_added] = {"settings": settings.model_dump_json(), "seed": seed}
+    if found.evidence is not None:
+        adata.uns[key_added]["evidence"] = found.evidence
     if settings.denoise and settings.features is None:
         add_denoised(adata, embedding, settings.genes, settings.n_genes)

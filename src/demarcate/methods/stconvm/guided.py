@@ -15,7 +15,7 @@ _PAIRS_PER_BLOCK = 60_000
 def guided_average(
     values: Features, guide: Features, positions: Positions, slices: NDArray[np.integer], n_averaged: int
 ) -> Features:
-    """Average each spot with its `n_averaged` nearest, under Gaussian weights of their distance in `guide`."""
+    """Average each spot with its `n_averaged` nearest, weighted by their closeness in `guide`."""
     averaged = np.empty_like(values)
     for rows in rows_by_group(slices):
         tree = position_tree(positions[rows])

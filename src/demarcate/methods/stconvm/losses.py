@@ -23,7 +23,7 @@ def divergence_from_prior(latent: Latent) -> Tensor:
 
 
 def sample_pairs(graph: Graph, n_spots: int) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-    """An edge for each spot, a random partner for that edge's source, and which partners are no neighbours."""
+    """Random edges' sources and targets, a random partner for each source, and which are no neighbours."""
     device = graph.edges.device
     chosen = graph.edges[torch.randint(len(graph.edges), (n_spots,)).to(device)]
     sources, partners = chosen // n_spots, torch.randint(n_spots, (n_spots,)).to(device)

@@ -41,7 +41,7 @@ class ExpressionSettings(DomainSettings):
 
 
 class LeidenSettings(ExpressionSettings):
-    n_inputs: int = setting(30, "embed", "The leading components in which neighbours are sought.", ge=2)
+    n_pcs: int = setting(30, "preprocess", "Principal components of the expression.", ge=2, le=1000)
 
 
 class StconvmSettings(ExpressionSettings):
