@@ -1,4 +1,4 @@
-"""C-index from the images alone: on real cohorts, with shuffled survival, and with risk in the arrangement."""
+"""C-index from the images alone: real cohorts, shuffled survival, and risk in the arrangement."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -55,7 +55,7 @@ def real_cohort(bench: Bench, name: str) -> None:
 
 
 def arrangement(bench: Bench) -> None:
-    """From pixels. Every slide has the same tissue and as much border; only the stripes' direction differs."""
+    """From pixels. The slides hold the same tissue, and differ only in the direction of its stripes."""
     folder = bench.scratch / "arrangement"
     write_cohort(folder, 80, 0, risk_in="arrangement")
     bags = {bag.slide: bag for bag in demarcate.slide_features(folder / "slides", **SMALL_ENCODING)}

@@ -9,12 +9,12 @@ import pandas as pd
 from demarcate.errors import InputError
 from demarcate.io.tables import MISSING, explaining_unreadable, numbers, open_text
 
-_PATIENT_COLUMNS = ("cases.submitter_id", "case_submitter_id", "submitter_id")
+PATIENT_COLUMNS = ("cases.submitter_id", "case_submitter_id", "submitter_id")
 _FOLLOW_UP_FIELDS = ("days_to_last_follow_up", "days_to_follow_up")
 
 
 def _patient_column(table: pd.DataFrame) -> str | None:
-    return next((name for name in _PATIENT_COLUMNS if name in table), None)
+    return next((name for name in PATIENT_COLUMNS if name in table), None)
 
 
 def _columns_of(table: pd.DataFrame, *fields: str) -> list[str]:

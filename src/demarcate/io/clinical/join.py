@@ -65,6 +65,11 @@ def _with_patients(rows: pd.DataFrame, given: Mapping[str, str], place: object) 
     keys = rows["sample"].map(_slide_key)
     of_sheet = keys.map({_slide_key(slide): patient for slide, patient in given.items()}).astype(object)
     if rows["patient"].eq("").all():
+        if rows["time"].notna().any() and not given and not keys.str.match(_TCGA_PATIENT.pattern).all():
+            concern(
+                f"{place} names no patients, so each slide counts as one. If some share a patient, add a "
+                "`patient` column, or the scores will be too high."
+            )
         rows = rows.assign(patient=of_sheet.where(of_sheet.notna(), keys.map(patient_in_name)))
     # Were it a patient of its own, such a slide could be scored by a model that has seen its sister.
     if len(blank := rows.index[rows["patient"] == ""]):

@@ -60,7 +60,8 @@ def read_cells(path: Path, expect: Sequence[str] = ()) -> pd.DataFrame:
             return read_cells(found[0])
     path, *beside = clinical_files(path)
     is_json = ".json" in map(str.lower, path.suffixes[-2:])
-    known = [name for names in NAMES.values() for name in names]
+    # The names of the other columns are also words that cells hold, such as Dead.
+    known = [*NAMES["sample"], *NAMES["patient"][:-1], *gdc.PATIENT_COLUMNS, "time", "event"]
     table = gdc.read_gdc_json(path) if is_json else read_table(path, expect=[*known, *expect])
     if not gdc.is_gdc(table):
         return table

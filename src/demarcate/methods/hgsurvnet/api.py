@@ -16,7 +16,7 @@ from demarcate.io.clinical.read import as_cells, interpret, read_clinical
 from demarcate.io.sample import Clinical, Sample
 from demarcate.io.slides.bag import Bag, read_bag
 from demarcate.io.slides.listing import find_slides, is_image, unwanted_tcga_slides
-from demarcate.methods.hgsurvnet.baselines import NETWORK_SETTINGS, baseline_risks
+from demarcate.methods.hgsurvnet.baselines import baseline_risks, graph_settings
 from demarcate.methods.hgsurvnet.cross_validation import CrossValidation
 from demarcate.methods.hgsurvnet.model import Model
 from demarcate.methods.hgsurvnet.model_file import load_model, save_model
@@ -64,11 +64,10 @@ def hgsurvnet(slides: Slides, clinical: Table, *, seed: int = 0, **parameters: A
     table, model = validation.table(risk), validation.fit_to_all(own)
     risks = {"hgsurvnet": risk}
     if settings.baselines:
-        # The baselines' graphs do not follow this model's settings, and two sets need not be held at once.
+        # Two sets of graphs need not be held at once.
         del validation
-        baselines = baseline_risks(
-            CrossValidation.of(cohort, read, settings, NETWORK_SETTINGS, seed), settings.baselines
-        )
+        compared = CrossValidation.of(cohort, read, settings, graph_settings(settings), seed)
+        baselines = baseline_risks(compared, settings.baselines)
         table, risks = table.join(baselines), risks | dict(baselines.items())
     survival, folds = Survival.of(table), table["fold"].to_numpy(str)
     scores = [concordance_within_folds(one.to_numpy(), survival, folds) for one in risks.values()]

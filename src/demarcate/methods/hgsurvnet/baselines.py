@@ -13,9 +13,14 @@ from demarcate.methods.hgsurvnet.covariates import Covariates
 from demarcate.methods.hgsurvnet.cox import fit_ridge
 from demarcate.methods.hgsurvnet.cross_validation import CrossValidation
 from demarcate.methods.hgsurvnet.network import BagNetwork, weighted_sum
-from demarcate.methods.hgsurvnet.settings import Baseline, ModelSettings
+from demarcate.methods.hgsurvnet.settings import Baseline, EdgeSettings, ModelSettings
 
-NETWORK_SETTINGS = ModelSettings(linear_path=False, members=1)
+_ONE_NETWORK = ModelSettings(linear_path=False, members=1)
+
+
+def graph_settings(design: EdgeSettings) -> ModelSettings:
+    """The baselines' graphs have the analysis's kinds of edge, and follow none of its other settings."""
+    return ModelSettings(hypergraph=design.hypergraph)
 
 
 class AttentionMil(BagNetwork):
@@ -70,7 +75,7 @@ def baseline_risks(validation: CrossValidation, names: Sequence[Baseline]) -> pd
             risks[name] = ridge_risks(means, Survival.of(table), folds)
         elif name != "age":
             kind = AttentionMil if name == "attention_mil" else PairwiseGraph
-            risks[name] = validation.run(NETWORK_SETTINGS, kind)[0]
+            risks[name] = validation.run(_ONE_NETWORK, kind)[0]
         elif table["age"].notna().any():
             risks[name] = ridge_risks(table[["age"]], Survival.of(table), folds)
     return risks

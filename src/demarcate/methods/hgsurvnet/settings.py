@@ -9,13 +9,16 @@ from demarcate.settings import Settings, setting
 Baseline = Literal["ridge", "attention_mil", "pairwise_graph", "age"]
 
 
-class ModelSettings(Settings):
-    """What a saved model needs to know of itself."""
-
-    covariates: Texts = setting((), "fit", "Clinical columns to use beside the images.")
+class EdgeSettings(Settings):
     hypergraph: Literal["both", "phenotype", "topology"] = setting(
         "both", "fit", "The kinds of edge. Features without coordinates have phenotype edges only."
     )
+
+
+class ModelSettings(EdgeSettings):
+    """What a saved model needs to know of itself."""
+
+    covariates: Texts = setting((), "fit", "Clinical columns to use beside the images.")
     phenotype_neighbours: int = setting(
         9, "fit", "The patches nearest in feature space that share an edge with each patch.", ge=1, le=100
     )
@@ -53,7 +56,7 @@ class ModelSettings(Settings):
     weight_decay: float = setting(5e-4, "fit", "The L2 penalty on the network's weights.", ge=0, le=1)
 
 
-class ComparisonSettings(SlideSettings):
+class ComparisonSettings(EdgeSettings, SlideSettings):
     """What the baselines depend on, so that all analyses of a cohort share them."""
 
     folds: int = setting(10, "fit", "Cross-validation folds, unless a `fold` column fixes them.", ge=2, le=50)

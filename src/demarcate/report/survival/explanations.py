@@ -6,14 +6,16 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
 from demarcate.errors import InputError, concern
 from demarcate.io.slides.bag import Bag
 from demarcate.io.slides.image import read_patches
 from demarcate.report.slides import draw_slide
-from demarcate.report.style import PALETTE, add_legend, new_figure
+from demarcate.report.style import PALETTE, UNLABELLED, add_legend, new_figure
 from demarcate.report.summary import Summary
 
 _SHOWN_AT_EACH_END = 3
@@ -68,12 +70,17 @@ def _side(bag: Bag) -> float:
     return bag.patch_side or (float(np.median(steps)) if len(steps) else 1.0)
 
 
+def _outlines(bag: Bag) -> NDArray[np.float64]:
+    """(patches, 5, 2): closed squares."""
+    assert bag.coords is not None
+    return bag.coords[:, None] + _side(bag) * np.array([[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]], dtype=float)
+
+
 def _write_geojson(path: Path, bag: Bag, top: pd.DataFrame) -> None:
     """QuPath counts in level-0 pixels, which positions in µm do not give without the slide's scale."""
-    if bag.coords is None or bag.unit != "px":
+    if bag.unit != "px":
         return
-    square = _side(bag) * np.array([[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]])
-    outlines = (bag.coords[top["patch"]][:, None] + square).tolist()
+    outlines = _outlines(bag)[top["patch"]].tolist()
     rgb = {
         channel: [round(255 * part) for part in to_rgb(_colour(channel))] for channel in set(top["channel"])
     }
@@ -100,6 +107,8 @@ def _overlay(bags: list[Bag], titles: list[str], top: pd.DataFrame) -> Figure:
     for axes, bag, title in zip(panels, bags, titles, strict=True):
         draw_slide(axes, bag)
         side = _side(bag)
+        if not bag.thumbnail:
+            axes.add_collection(PolyCollection(list(_outlines(bag)), facecolors=UNLABELLED, rasterized=True))
         for channel, own in top[top["slide"] == bag.slide].groupby("channel"):
             # Each channel has its own place in a patch, as one patch may lead in several.
             dx, dy = side * (0.5 + 0.28 * np.array([np.cos(1.257 * channel), np.sin(1.257 * channel)]))

@@ -7,7 +7,7 @@ from demarcate.methods.hgsurvnet.settings import ModelSettings
 CITATIONS = (
     "Di D, Zou C, Feng Y, et al. (2022). Generating hypergraph-based high-order representations of "
     "whole-slide histopathological images for survival prediction. IEEE Transactions on Pattern Analysis and "
-    "Machine Intelligence.",
+    "Machine Intelligence 45:5800–5815.",
     "Harrell FE, Califf RM, Pryor DB, Lee KL, Rosati RA (1982). Evaluating the yield of medical tests. JAMA.",
 )
 _HEADS = {

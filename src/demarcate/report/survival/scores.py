@@ -90,7 +90,7 @@ def _add_comparison(summary: Summary, scores: dict[str, Concordance]) -> None:
     )
     best = table.iloc[1:].sort_values("c_index").iloc[-1]
     summary.headline += f" The best baseline has {best['c_index']:.3f} ({best['model']})."
-    caption = "C-index on the same folds: the mean with its 95% interval, and each fold in grey."
+    caption = "C-index with its 95% interval, and each fold in grey. The baselines use no covariates."
     summary.figure("concordance", concordance_figure(scores), caption)
     caption = "C-index and HGSurvNet's lead, with 95% intervals. A lead whose interval spans 0 may be chance."
     summary.table("comparison", table, caption, shown=table.round(3))
