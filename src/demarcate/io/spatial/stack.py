@@ -54,7 +54,11 @@ def stack_tables(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
     columns = {}
     for name in dict.fromkeys(name for table in tables for name in table.columns):
         parts = [table[name] if name in table else pd.Series(np.full(len(table), np.nan)) for table in tables]
-        if name == "id" or all(part.dtype.kind in "fiu" for part in parts):
+        if (
+            name == "id"
+            or all(part.dtype.kind in "fiu" for part in parts)
+            or all(part.dtype == bool for part in parts)
+        ):
             columns[name] = pd.concat(parts, ignore_index=True)
         else:
             texts = [as_text(part).where(part.notna()).cat.remove_unused_categories() for part in parts]
