@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from demarcate.core.neighbours import nearest_neighbours
+
 
 class LeidenGraph:
     """A graph made ready once, to be partitioned at any resolution."""
@@ -27,6 +29,13 @@ class LeidenGraph:
         finally:
             igraph.set_random_number_generator(random)
         return numbered_by_size(np.array(found.membership))
+
+
+def neighbour_graph(points: NDArray[np.floating], k: int, *, seed: int = 0) -> LeidenGraph:
+    """Join each point to its `k` nearest others. An edge between mutual neighbours counts double."""
+    nearest = nearest_neighbours(points, k, seed=seed)[0]
+    bounds = np.arange(len(points) + 1) * nearest.shape[1]
+    return LeidenGraph(sparse.csr_array((np.ones(nearest.size), nearest.ravel(), bounds), (len(points),) * 2))
 
 
 def leiden(

@@ -71,7 +71,7 @@ def fit_pca(
     if width > _WIDEST_COVARIANCE and wanted < width:
         values, vectors = eigsh(_covariance_operator(matrix, means, weights), wanted, v0=start, tol=1e-7)
     else:
-        covariance = _scatter(matrix, means) * weights * weights[:, None]
+        covariance = scatter_matrix(matrix, means) * weights * weights[:, None]
         if width <= max(_WIDEST_FULL_DECOMPOSITION, 8 * wanted):
             values, vectors = linalg.eigh(covariance, subset_by_index=(width - wanted, width - 1))
         else:
@@ -82,7 +82,7 @@ def fit_pca(
     return Pca(vectors.astype(np.float32), values[order].astype(np.float64), means, deviations, clip)
 
 
-def _scatter(matrix: Matrix, means: NDArray[np.float64]) -> NDArray[np.float64]:
+def scatter_matrix(matrix: Matrix, means: NDArray[np.float64]) -> NDArray[np.float64]:
     """(X − means)ᵀ (X − means)"""
     n_rows, width = matrix.shape
     if sparse.issparse(matrix) and matrix.nnz < _DENSITY_WHERE_BLAS_WINS * n_rows * width:

@@ -1,0 +1,160 @@
+"""From contexts to domains, nested at several resolutions."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from numpy.typing import NDArray
+
+from demarcate.core.domains import Domains, check_number_of_domains, finish_domains, fit_domains
+from demarcate.core.domains_leiden import leiden_domains
+from demarcate.core.expression import row_blocks
+from demarcate.core.parallel import in_threads
+from demarcate.errors import InputError, concern
+from demarcate.io.spatial.slices import fit_groups
+from demarcate.methods.mender.composition import ring_composition
+from demarcate.methods.mender.embed import ContextModel
+from demarcate.methods.mender.information import merge_by_information
+from demarcate.methods.mender.layout import Layout
+from demarcate.methods.mender.refine import refine
+from demarcate.methods.mender.settings import MenderSettings
+from demarcate.methods.mender.stored import StateModel, States, restored
+
+_COMPONENTS_OF_FEW_DOMAINS = 15
+_SURPLUS = 1.4
+_STARTS = 12
+_LEAST_KEPT = 0.1
+
+
+def find_nested_domains(cells: AnnData, settings: MenderSettings, seed: int) -> pd.DataFrame:
+    """After `add_context`: each cell's `domain`, `confidence` and `domain_<k>`. Tables go to `uns["mender"]`."""
+    learned, states = cells.uns["mender"], cells.obsm["mender_states"]
+    layout, groups = Layout.of(cells, learned["rings"]), fit_groups(cells, settings.joint)
+    found, tables = [], []
+    for group, rows in enumerate(groups):
+        context = restored(ContextModel, learned["contexts"][str(group)])
+        picked, part = slice(None) if len(groups) == 1 else rows, layout.part(rows)
+        embedding = cells.obsm["X_mender"][picked, : context.n_components]
+        domains = _find_domains(embedding, states[picked], part, context, settings, seed)
+        names = restored(StateModel, learned["states"][str(group)]).names
+        composition = ring_composition(domains.labels, states[picked, 0], names, part, context.n_rings, seed)
+        found.append(domains)
+        tables.append({"composition": composition, "tree": _tree(domains), "evidence": domains.evidence})
+    for name in ("composition", "tree", "evidence"):
+        parts = {group: table[name] for group, table in enumerate(tables) if table[name] is not None}
+        if parts:
+            learned[name] = parts[0] if settings.joint else _by_slice(parts, learned["rings"])
+    confidence = np.empty(cells.n_obs, np.float32)
+    for rows, domains in zip(groups, found, strict=True):
+        confidence[rows] = domains.confidence
+    most = max(domains.n_domains for domains in found)
+    coarser = {
+        f"domain_{number}": _level(number, groups, found) for number in _nested_numbers(most, settings)
+    }
+    return pd.DataFrame({"domain": _level(most, groups, found), "confidence": confidence, **coarser})
+
+
+def _find_domains(
+    embedding: NDArray[np.float32],
+    states: States,
+    layout: Layout,
+    context: ContextModel,
+    settings: MenderSettings,
+    seed: int,
+) -> Domains:
+    n_domains = _attainable(embedding, settings)
+    graph = layout.rings(1 if layout.hops else 2).graph()
+    if n_domains == 1:
+        return Domains(
+            np.zeros(len(states), np.int32), np.ones(len(states), np.float32), np.zeros((1, 1), np.intp)
+        )
+    if settings.clustering == "leiden" or settings.resolution is not None:
+        domains = leiden_domains(
+            embedding, graph, n_domains=n_domains, resolution=settings.resolution, seed=seed, votes=0
+        )
+        if not settings.refine:
+            return replace(domains, levels=merge_by_information(states, domains.labels, domains.n_domains))
+        posteriors, evidence = np.eye(domains.n_domains, dtype=np.float32)[domains.labels], None
+    else:
+        # Later components hold small domains, and noise that would mislead a search for a few large ones.
+        embedding = embedding[:, : max(_COMPONENTS_OF_FEW_DOMAINS, n_domains or 0)]
+        ensemble, evidence = fit_domains(
+            embedding,
+            n_domains,
+            seed=seed,
+            merge_features=states,
+            merge=merge_by_information,
+            surplus=_SURPLUS,
+            starts=_STARTS,
+        )
+        blocks = [embedding[rows] for rows in row_blocks(embedding)]
+        posteriors = np.concatenate(list(in_threads(ensemble.posteriors, blocks, "Assigning domains")))
+    labels, support = posteriors.argmax(axis=1), posteriors.max(axis=1)
+    if settings.refine:
+        labels, support = _refined(
+            posteriors, refine(posteriors, states, context.n_states, layout, context.n_rings)
+        )
+    return finish_domains(
+        labels,
+        support,
+        graph,
+        states,
+        n_domains=posteriors.shape[1],
+        votes=0,
+        evidence=evidence,
+        merge=merge_by_information,
+    )
+
+
+def _attainable(embedding: NDArray[np.float32], settings: MenderSettings) -> int | None:
+    """The number of domains, lowered for a slice that is too small or too uniform to have as many."""
+    asked = settings.n_domains
+    if settings.joint:
+        check_number_of_domains(asked, len(embedding))
+    distinct = len(np.unique(embedding[:: 1 + len(embedding) // 20_000].round(4), axis=0))
+    if distinct < (asked or 2):
+        concern(f"{len(embedding):,} cells have only {distinct} different contexts, and so no more domains.")
+        return distinct
+    return asked
+
+
+def _refined(
+    first: NDArray[np.float32], refined: NDArray[np.float32]
+) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
+    """Labels and their support. A domain of small patches, which its neighbours would wipe out, is kept."""
+    before, labels = first.argmax(axis=1), refined.argmax(axis=1)
+    sizes_before, sizes = (np.bincount(found, minlength=first.shape[1]) for found in (before, labels))
+    lost = (sizes < _LEAST_KEPT * sizes_before)[before]
+    labels[lost] = before[lost]
+    cells = np.arange(len(labels))
+    return labels, (first[cells, labels] + refined[cells, labels]) / 2
+
+
+def _nested_numbers(n_domains: int, settings: MenderSettings) -> list[int]:
+    if too_many := [number for number in settings.nested if number > n_domains]:
+        raise InputError(
+            f"`nested` asks for {too_many[0]} domains, but levels are merged from the {n_domains} found. "
+            "Set `n_domains` to the finest level."
+        )
+    halves = [n_domains >> shift for shift in range(1, n_domains.bit_length() - 1)]
+    return sorted(set(settings.nested or halves), reverse=True)
+
+
+def _level(number: int, groups: list[NDArray[np.intp]], found: list[Domains]) -> pd.Categorical:
+    codes = np.empty(sum(map(len, groups)), np.int16)
+    for rows, domains in zip(groups, found, strict=True):
+        codes[rows] = domains.levels[min(number, domains.n_domains) - 1][domains.labels]
+    return pd.Categorical.from_codes(codes, [str(name + 1) for name in range(number)])
+
+
+def _tree(domains: Domains) -> pd.DataFrame:
+    """For each number of domains, the coarser domain that each one falls in."""
+    counts, members = np.indices(domains.levels.shape).reshape(2, -1) + 1
+    return pd.DataFrame({"n_domains": counts, "domain": members, "merged_into": domains.levels.ravel() + 1})
+
+
+def _by_slice(tables: dict[int, pd.DataFrame], slices: pd.DataFrame) -> pd.DataFrame:
+    named = [table.assign(**slices.iloc[group][["sample", "slice"]]) for group, table in tables.items()]
+    joined = pd.concat(named, ignore_index=True)
+    return joined[["sample", "slice", *joined.columns[:-2]]]

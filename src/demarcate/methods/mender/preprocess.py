@@ -1,0 +1,168 @@
+"""Cell states: Leiden communities of expression at several resolutions, or the user's cell types."""
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from numpy.typing import NDArray
+
+from demarcate.core.batch import harmonise
+from demarcate.core.domains import assign
+from demarcate.core.expression import Matrix, library_sizes, log_expression, value_kind, variable_genes
+from demarcate.core.leiden import neighbour_graph
+from demarcate.core.mixture import rows_to_fit
+from demarcate.core.pca import fit_pca
+from demarcate.errors import InputError, concern, suggestion
+from demarcate.io.labels import as_text
+from demarcate.io.spatial.slices import batches_to_correct, check_features_shared, fit_groups, ready_features
+from demarcate.io.tables import find_column
+from demarcate.methods.mender.discriminant import fit_discriminant
+from demarcate.methods.mender.settings import MenderSettings
+from demarcate.methods.mender.stored import ExpressionModel, StateModel, States, plain
+
+MAX_STATES = 2000
+NO_COUNTS = "no counts"
+UNLABELLED = "unlabelled"
+_MOST_CELLS_PARTITIONED = 20_000
+
+
+def add_states(cells: AnnData, settings: MenderSettings, seed: int) -> None:
+    """Fill `obsm["mender_states"]` and `obs["mender_state"]`, and start `uns["mender"]`."""
+    if "spatial" not in cells.obsm:
+        raise InputError('The input has no positions. Put them in obsm["spatial"].')
+    states, models = _find_states(cells, settings, seed)
+    codes, names = np.empty(cells.n_obs, np.int16), pd.Index([], dtype=object)
+    for rows, model in zip(fit_groups(cells, settings.joint), models, strict=True):
+        names = names.union(model.names, sort=False)
+        codes[rows] = names.get_indexer(model.names)[states[rows, 0]]
+    cells.obsm["mender_states"] = states
+    cells.obs["mender_state"] = pd.Categorical.from_codes(codes, names).remove_unused_categories()
+    if not settings.joint:
+        models = [StateModel(model.names) for model in models]
+    cells.uns["mender"] = {"states": {str(group): plain(model) for group, model in enumerate(models)}}
+
+
+def _find_states(cells: AnnData, settings: MenderSettings, seed: int) -> tuple[States, list[StateModel]]:
+    """Each cell's states, and a model for each of `fit_groups`."""
+    groups = fit_groups(cells, settings.joint)
+    if settings.states is not None:
+        if settings.features is not None:
+            raise InputError("`states` and `features` both say what the cell states come from. Keep one.")
+        types = given_types(cells, settings.states)
+        if len(types.categories) == 1:
+            raise InputError(f"All cells have the same {settings.states}. Give a column of cell types.")
+        model = StateModel(list(types.categories), column=settings.states)
+        return types.codes.astype(np.int16)[:, None], [model] * len(groups)
+    check_features_shared(cells, settings.features, joint=settings.joint, shared=settings.features_shared)
+    values = input_values(cells, settings.features)
+    batches = batches_to_correct(cells, settings.batch_correction) if settings.joint else None
+    genes = None if settings.features else cells.var_names
+    states, models = np.empty((cells.n_obs, len(settings.state_resolutions)), np.int16), []
+    for rows in groups:
+        part = values if len(groups) == 1 else values[rows]
+        states[rows], model = _states_of_values(part, genes, batches, settings, seed)
+        models.append(model)
+    return states, models
+
+
+def given_types(cells: AnnData, column: str) -> pd.Categorical:
+    """A column as text, in alphabetical order. Cells without a type have a state of their own."""
+    found = find_column(cells.obs.columns, column)
+    if found is None:
+        remedy = suggestion(column, cells.obs.columns)
+        raise InputError(
+            f"`states` is {column}, which is no column of the input, or holds the truth. {remedy}"
+        )
+    types = as_text(cells.obs[found]).array
+    names = np.array([name or UNLABELLED for name in types.categories], dtype=object)
+    distinct, codes = np.unique(names, return_inverse=True)
+    if len(distinct) > MAX_STATES:
+        raise InputError(
+            f"`states` is {column}, which has {len(distinct):,} different values; the limit is {MAX_STATES:,}. "
+            "Give a column of cell types."
+        )
+    return pd.Categorical.from_codes(codes[types.codes], distinct)
+
+
+def input_values(cells: AnnData, features: str | None) -> Matrix:
+    if features is not None:
+        return ready_features(cells, features)
+    if cells.X is None or cells.n_vars == 0:
+        raise InputError("The input has no genes. Set `states` to its column of cell types, or `features`.")
+    return cells.X
+
+
+def is_measured(values: Matrix, kind: str) -> NDArray[np.bool_]:
+    """False for cells without any counts."""
+    return np.ones(values.shape[0], bool) if kind == "scaled" else library_sizes(values) > 0
+
+
+def directions(components: NDArray[np.float32], cosine: bool) -> NDArray[np.float32]:
+    """For the cosine distance, rows of unit length: how far a cell lies out mostly tells its depth."""
+    if not cosine:
+        return components
+    return components / np.maximum(np.linalg.norm(components, axis=1, keepdims=True), 1e-12)
+
+
+def predicted_states(
+    examples: NDArray[np.float32], example_states: NDArray[np.int32], points: NDArray[np.float32]
+) -> NDArray[np.int32]:
+    models = (fit_discriminant(examples, labels, labels.max() + 1) for labels in example_states.T)
+    return np.column_stack([assign(model, points)[0] for model in models])
+
+
+def numbered_apart(
+    labels: NDArray[np.int32], measured: NDArray[np.bool_], example_states: NDArray[np.int32]
+) -> tuple[States, list[str]]:
+    """Give each set of states its own numbers and names, and the cells without counts a state in each."""
+    states, names = np.empty((len(measured), labels.shape[1]), np.int16), []
+    for column, size in enumerate(example_states.max(axis=0) + 1):
+        states[:, column] = len(names) + size
+        states[measured, column] = len(names) + labels[:, column]
+        prefix = f"set {column + 1}: " if column else ""
+        names += [f"{prefix}{name}" for name in (*range(1, size + 1), NO_COUNTS)]
+    if len(names) > MAX_STATES:
+        raise InputError(f"There are over {MAX_STATES:,} cell states. Lower `state_resolutions`.")
+    return states, names
+
+
+def _states_of_values(
+    values: Matrix,
+    genes: pd.Index | None,
+    batches: NDArray[np.int32] | None,
+    settings: MenderSettings,
+    seed: int,
+) -> tuple[States, StateModel]:
+    kind = "scaled" if genes is None else value_kind(values)
+    measured = is_measured(values, kind)
+    if not measured.all():
+        if measured.mean() < 0.9:
+            concern(f"{(~measured).sum():,} of {len(measured):,} cells have no counts. They form one state.")
+        values, batches = values[measured], None if batches is None else batches[measured]
+    chosen = variable_genes(values, values.shape[1] if genes is None else settings.n_genes, batches=batches)
+    if not len(chosen):
+        if settings.joint:
+            raise InputError("All cells have the same expression, or none. Check that X holds the counts.")
+        return np.zeros((len(measured), 1), np.int16), StateModel(["1"])
+    total = float(np.median(library_sizes(values)))
+    if genes is not None:
+        values = log_expression(values, total=total, genes=chosen)
+    pca = fit_pca(values, settings.n_pcs, scale=False, seed=seed)
+    components = pca.project(values)
+    del values
+    if batches is not None:
+        components = harmonise(components, batches, seed=seed)
+    cosine = settings.state_metric == "cosine" and components.shape[1] > 2
+    rows = rows_to_fit(len(components), np.random.default_rng(seed), _MOST_CELLS_PARTITIONED)
+    examples, points = components[rows], directions(components, cosine)
+    del components
+    graph = neighbour_graph(points[rows], settings.n_neighbours - 1, seed=seed)
+    example_states = np.column_stack(
+        [graph.partition(resolution, seed=seed) for resolution in settings.state_resolutions]
+    )
+    labels = predicted_states(points[rows], example_states, points)
+    if not settings.linear_states:
+        labels[rows] = example_states
+    states, names = numbered_apart(labels, measured, example_states)
+    used = [] if genes is None else list(genes[chosen])
+    expression = ExpressionModel(used, kind, total, pca, cosine, examples, example_states)
+    return states, StateModel(names, features=settings.features or "", expression=expression)

@@ -1,0 +1,1 @@
+"""Figures of MENDER's domains and of cohorts."""

@@ -1,0 +1,51 @@
+"""Domain proportions across patients."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from demarcate.metrics.cohort import Cohort
+from demarcate.report.style import add_legend, natural_order, new_figure
+
+_MOST_NAMED = 80
+_MOST_PANELS = 12
+
+
+def proportions_figure(shares: pd.DataFrame, colour_of: Mapping[str, str], unit: str) -> Figure:
+    """A stacked bar for each row of `shares`, whose index names it."""
+    figure, [axes] = new_figure(size=(float(np.clip(1.5 + 0.16 * len(shares), 3.5, 13)), 3.8))
+    edges = np.arange(len(shares) + 1) - 0.5
+    heights = np.vstack([shares, shares.iloc[-1]]).T
+    axes.stackplot(edges, heights, colors=[colour_of[name] for name in shares], step="post")
+    axes.set(xlim=edges[[0, -1]], ylim=(0, 1), xticks=[], xlabel=unit.capitalize(), ylabel="Share of cells")
+    if len(shares) <= _MOST_NAMED:
+        axes.vlines(edges[1:-1], 0, 1, color="white", lw=0.8)
+        axes.set_xticks(range(len(shares)), [name[:32] for name in shares.index], rotation=90, fontsize=7)
+    add_legend(figure, colour_of, "Domain")
+    return figure
+
+
+def changes_figure(
+    cohort: Cohort, tests: pd.DataFrame, variable: str, colour_of: Mapping[str, str]
+) -> Figure:
+    """A point for each patient, in a panel for each of the domains with the lowest p."""
+    shown = tests.sort_values("p", kind="stable").head(_MOST_PANELS)
+    figure, panels = new_figure(len(shown), size=(2.3, 2.3))
+    groups = [] if cohort.is_numeric else natural_order(cohort.values)
+    places = cohort.values if cohort.is_numeric else pd.Index(groups).get_indexer(cohort.values)
+    jitter = 0 if cohort.is_numeric else np.random.default_rng(0).uniform(-0.18, 0.18, len(places))
+    for axes, domain, p in zip(panels, shown["domain"], shown["p_adjusted"], strict=True):
+        shares = cohort.proportions[domain].to_numpy()
+        axes.scatter(places + jitter, shares, s=14, color=colour_of[domain], edgecolors="0.3", lw=0.3)
+        axes.set_title(f"Domain {domain}, adjusted p = {p:.2g}", fontsize=9)
+        if groups:
+            middles = np.arange(len(groups))
+            axes.hlines(
+                [np.median(shares[places == at]) for at in middles], middles - 0.3, middles + 0.3, "0.2"
+            )
+            axes.set_xticks(middles, [name[:18] for name in groups], rotation=0 if len(groups) < 3 else 45)
+    figure.supxlabel(variable, fontsize=9)
+    figure.supylabel("Share of the patient's cells", fontsize=9)
+    return figure
