@@ -15,3 +15,4 @@ rule all:
     default_target: True
     input:
         "results/index.html",
+        jobs.targets(),

@@ -3,7 +3,9 @@ rule dataset_page:
     input:
         jobs.page_inputs,
     output:
-        report("results/{dataset}/report.html", caption="../resources/report-caption.rst", category="Data sets"),
+        report(
+            "results/{dataset}/report.html", caption="../resources/report-caption.rst", category="Data sets"
+        ),
         "results/{dataset}/overview.json",
     log:
         "logs/{dataset}/report.html.log",

@@ -78,14 +78,14 @@ def table_layout(path: Path, expect: Collection[str] = ()) -> TableLayout:
             raise pd.errors.EmptyDataError
         splits = {sep: [_split(line, sep) for line in lines] for sep in _SEPARATORS}
 
-    def fit(separator: str) -> tuple[int, bool, int]:
+    def fit(separator: str) -> tuple[bool, int, int]:
         rows = splits[separator]
         widths = Counter(len(row) for row in rows if len(row) > 1)
         named = max(_count_expected(row, expect) for row in rows)
         agreeing = max(widths.values(), default=0)
         # Spaces also stand inside names, so they separate only when nothing else does.
         most = separator != " " and 2 * agreeing >= sum(bool(line.strip()) for line in lines)
-        return named, most, agreeing
+        return most, named, agreeing
 
     separator = max(_SEPARATORS, key=fit)
     return TableLayout(separator, _header_row(splits[separator], expect))

@@ -27,7 +27,9 @@ def generated_files() -> dict[str, str]:
 
 
 def _sample_columns() -> dict[str, str]:
-    described = {name: str(field.description) for name, field in Sample.model_fields.items() if name in COLUMNS}
+    described = {
+        name: str(field.description) for name, field in Sample.model_fields.items() if name in COLUMNS
+    }
     return {**described, **SHEET_ONLY_COLUMNS}
 
 
@@ -83,7 +85,11 @@ def _page() -> str:
     first_with: dict[type[Settings], str] = {}
     for name, (_, method) in methods().items():
         first = first_with.setdefault(method.settings, name)
-        table = _parameters(method.settings) if first == name else f"The parameters are those of [{first}](#{first})."
+        table = (
+            _parameters(method.settings)
+            if first == name
+            else f"The parameters are those of [{first}](#{first})."
+        )
         parts += [f"## {name}", method.summary, table]
     return "\n\n".join(parts) + "\n"
 
@@ -102,10 +108,16 @@ def _schema() -> dict[str, Any]:
     open_ended = {"patternProperties": {"^(path|peaks)_": {}}}
     keys: dict[str, Any] = {key: {"description": meaning} for key, meaning in DATASET_KEYS.items()}
     keys["samples"]["items"] = _closed_object(columns) | open_ended
-    keys["analyses"]["additionalProperties"] = {"anyOf": [{"$ref": f"#/$defs/{name}"} for name in definitions]}
+    keys["analyses"]["additionalProperties"] = {
+        "anyOf": [{"$ref": f"#/$defs/{name}"} for name in definitions]
+    }
     top: dict[str, Any] = {key: {"description": meaning} for key, meaning in _described(Config).items()}
     top["datasets"]["additionalProperties"] = _closed_object(keys | columns) | open_ended
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_closed_object(top), "$defs": definitions}
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **_closed_object(top),
+        "$defs": definitions,
+    }
 
 
 if __name__ == "__main__":

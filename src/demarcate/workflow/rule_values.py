@@ -33,6 +33,11 @@ class RuleValues:
     def _job(self, wildcards: Wildcards) -> PlannedJob:
         return self._by_wildcards[wildcards.get("result") or f"{wildcards['dataset']}/{wildcards['key']}"]
 
+    def targets(self) -> list[str]:
+        """Snakemake makes a deleted file again only if it is asked for by name."""
+        pages = [f"results/{dataset}/report.html" for dataset in self.plan.datasets]
+        return [*pages, *(str(job.folder / RECORD) for _, job in self.plan.analyses)]
+
     def results(self, chain: str, *, only: str | None = None, but: str | None = None) -> str:
         """A pattern for the `<dataset>/<analysis>` of a chain's methods, which all write files of one name."""
         names = [

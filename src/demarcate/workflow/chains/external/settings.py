@@ -10,3 +10,9 @@ class ExternalSettings(Settings):
         "Another tool's result: a table with `id` and `domain` or `cluster`, a table with `patient` and `risk`, "
         "or a BED file of TADs. `{sample}` stands for each sample's name.",
     )
+    bin_size: int | None = setting(
+        None,
+        "evaluate",
+        "For TADs: the bin size in bp at which they are scored. Unset, it is chosen as by `atlantic`.",
+        ge=10,
+    )

@@ -1,0 +1,44 @@
+# The demo: all five methods on small simulated data, written in the vendors' formats.
+# `demarcate init PATH...` writes a config for your own files, and README.md beside this file explains it.
+seed: 0
+datasets:
+  demo_visium:
+    description: A Space Ranger folder with its H&E image.
+    simulate: visium
+    samples: [{sample: section, path: visium, labels: visium/labels.tsv}]
+    analyses:
+      stconvm: {n_domains: 5}
+      leiden: {n_domains: 5}
+
+  demo_xenium:
+    description: A Xenium folder. The number of domains is chosen from the data.
+    simulate: xenium
+    samples: [{sample: region, path: xenium, labels: xenium/labels.tsv}]
+    analyses:
+      mender: {}
+
+  demo_hic:
+    description: Contact maps of two controls and a mutant, with ChIP peaks.
+    simulate: contacts
+    samples:
+      - {sample: control_1, condition: control}
+      - {sample: control_2, condition: control}
+      - {sample: mutant, condition: mutant}
+    path: "{sample}.mcool"
+    labels: "{sample}.true_tads.bed"
+    genome: simulated
+    peaks:
+      CTCF: {path: CTCF.bed, genome: simulated}
+      H3K4me3: {path: H3K4me3.bed, genome: simulated}
+    analyses:
+      atlantic: {bin_size: 25000}
+      topdom: {bin_size: 25000}
+
+  demo_slides:
+    description: Pyramidal H&E slides with a clinical table.
+    simulate: slides
+    slides: slides
+    clinical: {path: clinical.tsv, time_unit: days, event_value: 1}
+    analyses:
+      # A small encoder on small patches keeps the demo short. For real slides, leave these out.
+      hgsurvnet: {encoder: timm/resnet18.a1_in1k, resnet_stages: 2, patch_size: 96, n_patches: 48, folds: 5}
