@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from demarcate.core.progress import progress
+from demarcate.errors import InputError
 from demarcate.io import gdc
 from demarcate.io.archives import unpack
 from demarcate.io.download_record import Download
 from demarcate.io.slides.listing import slide_name, unwanted_tcga_slides
 from demarcate.io.slides.manifest import local_copy, read_manifest
-from demarcate.io.transfer import download_file, retrieve, retrying, sole_writer
+from demarcate.io.transfer import retrieve, retrying, sole_writer
 
 
 def fetch_all(downloads: Iterable[Download], folder: Path, *, slides: bool = False) -> None:
@@ -20,30 +21,48 @@ def fetch_all(downloads: Iterable[Download], folder: Path, *, slides: bool = Fal
         # What has its final name is whole, so a full cache needs no network, lock or right to write.
         if not path.exists():
             _fetch(download, path)
+        _refuse_namesake(download, path)
         if download.gdc_project and slides:
             _fetch_slides(path / gdc.MANIFEST)
 
 
+def _origin(download: Download) -> str:
+    return str(download.checksum or download.url or download.gdc_project)
+
+
+def _origin_file(path: Path) -> Path:
+    return path.with_name(f".{path.name}.origin")
+
+
+def _refuse_namesake(download: Download, path: Path) -> None:
+    """Two projects may give different data sets one name. A file that was put there by hand is trusted."""
+    note = _origin_file(path)
+    if note.exists() and (origin := note.read_text(encoding="utf-8")) != _origin(download):
+        raise InputError(
+            f"{path} was fetched as {origin}, but is now wanted as {_origin(download)}. Delete it, or give "
+            "the data set another name."
+        )
+
+
 def _fetch(download: Download, path: Path) -> None:
     url = download.url
-    if url and not download.unpack:
-        download_file(url, download.checksum, path)
-        return
     with sole_writer(path) as scratch:
         if path.exists():
             return
-        content = scratch / "content"
+        content = scratch / path.name
         if url:
-            retrying(url, lambda: _retrieve_archive(url, download.checksum, content))
+            attempt = _retrieve_archive if download.unpack else retrieve
+            retrying(url, lambda: attempt(url, download.checksum, content))
         else:
             content.mkdir()
             gdc.write_project(str(download.gdc_project), content)
+        _origin_file(path).write_text(_origin(download), encoding="utf-8")
         content.replace(path)
 
 
 def _retrieve_archive(url: str, checksum: str | None, content: Path) -> None:
     """Where no checksum is published, failing to unpack is what shows a corrupt reply."""
-    archive = content.with_name(url.rpartition("/")[2][:80] + ".archive")
+    archive = content.with_name(f"{content.name}.archive")
     archive.unlink(missing_ok=True)
     shutil.rmtree(content, ignore_errors=True)
     retrieve(url, checksum, archive)
@@ -55,4 +74,5 @@ def _fetch_slides(manifest: Path) -> None:
     unwanted = unwanted_tcga_slides(rows)
     for row in progress([row for name, row in rows.items() if name not in unwanted], "Slides"):
         if not (path := local_copy(row, manifest)).exists():
-            gdc.download_slide(row, path)
+            with gdc.streamed(row, path) as verified:
+                verified.replace(path)

@@ -14,7 +14,7 @@ import requests
 
 from demarcate.errors import InputError
 from demarcate.io.tables import write_table
-from demarcate.io.transfer import TIMEOUT_SECONDS, DownloadFailed, download_file, retrying, sole_writer
+from demarcate.io.transfer import HEADERS, TIMEOUT_SECONDS, DownloadFailed, retrieve, retrying, sole_writer
 
 MANIFEST, CLINICAL = "manifest.tsv", "clinical.json"
 PAGE_SIZE = 500
@@ -53,7 +53,9 @@ def _search(endpoint: str, key: str, wanted: dict[str, str], **query: str) -> li
     }
 
     def page(start: int) -> tuple[dict[str, dict[str, Any]], int]:
-        reply = requests.get(url, params={**query, "from": str(start)}, timeout=TIMEOUT_SECONDS)
+        reply = requests.get(
+            url, params={**query, "from": str(start)}, timeout=TIMEOUT_SECONDS, headers=HEADERS
+        )
         reply.raise_for_status()
         try:
             data = reply.json()["data"]
@@ -72,19 +74,13 @@ def _search(endpoint: str, key: str, wanted: dict[str, str], **query: str) -> li
             raise DownloadFailed(f"{url} promised {total} {endpoint} and gave {len(hits)}. Run again.")
 
 
-def download_slide(row: dict[str, str], path: Path) -> None:
-    """Download the file of a manifest's row, and verify it against the row's md5."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if not path.exists() and int(row["size"]) > shutil.disk_usage(path.parent).free:
-        raise DownloadFailed(
-            f"{row['filename']} needs {int(row['size']) / 1e9:.1f} GB in {path.parent}. Make room."
-        )
-    download_file(f"{_api()}/data/{row['id']}", f"md5:{row['md5']}", path)
-
-
 @contextmanager
 def streamed(row: dict[str, str], place: Path) -> Iterator[Path]:
-    """A slide that is on disk, beside `place`, only within the block."""
+    """The verified file of a manifest's row. It lies beside `place`, and is deleted when the block ends."""
+    url = f"{_api()}/data/{row['id']}"
     with sole_writer(place) as scratch:
-        download_slide(row, scratch / row["filename"])
-        yield scratch / row["filename"]
+        if (size := int(row["size"])) > shutil.disk_usage(scratch).free:
+            raise DownloadFailed(f"{row['filename']} needs {size / 1e9:.1f} GB in {place.parent}. Make room.")
+        path = scratch / row["filename"]
+        retrying(url, lambda: retrieve(url, f"md5:{row['md5']}", path))
+        yield path

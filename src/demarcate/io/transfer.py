@@ -13,11 +13,13 @@ import requests
 from filelock import FileLock
 from tqdm import tqdm
 
+from demarcate import __version__
 from demarcate.errors import InputError
 
 Result = TypeVar("Result")
 RETRY_WAITS = (1, 4, 15, 40)
 TIMEOUT_SECONDS = 120
+HEADERS = {"User-Agent": f"demarcate/{__version__}"}
 
 
 class DownloadFailed(InputError):
@@ -64,23 +66,18 @@ def retrieve(url: str, checksum: str | None, path: Path) -> None:
     pooch.get_logger().setLevel("WARNING")
     with tqdm(
         desc=path.name[:40],
-        total=0,
+        total=1,  # pooch sets it, but takes a bar of length 0 for none.
         unit="B",
         unit_scale=True,
         delay=5,
         mininterval=1 if sys.stderr.isatty() else 30,
     ) as bar:
-        downloader = pooch.HTTPDownloader(progressbar=bar, chunk_size=1 << 20, timeout=TIMEOUT_SECONDS)
+        downloader = pooch.HTTPDownloader(
+            progressbar=bar, chunk_size=1 << 20, timeout=TIMEOUT_SECONDS, headers=HEADERS
+        )
         pooch.retrieve(url, checksum, fname=path.name, path=path.parent, downloader=downloader)
     with path.open("rb") as file:
         start = file.read(64).lstrip().lower()
     if not start or start.startswith((b"<!doctype html", b"<html")):
         path.unlink()
         raise ValueError("the reply is empty or a web page")
-
-
-def download_file(url: str, checksum: str | None, path: Path) -> None:
-    with sole_writer(path) as scratch:
-        if not path.exists():
-            retrying(url, lambda: retrieve(url, checksum, scratch / path.name))
-            (scratch / path.name).replace(path)

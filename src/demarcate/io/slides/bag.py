@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from demarcate.errors import InputError, examples
 from demarcate.io.atomic import atomic_path
-from demarcate.io.slides.listing import slide_name
+from demarcate.io.slides.listing import is_features, slide_name
 
 FORMAT_VERSION = 1
 MAX_VALUES = 2_000_000_000
@@ -84,6 +84,10 @@ def link_or_copy(source: Path, target: Path) -> None:
 
 def read_bag(path: Path) -> Bag:
     """Read an .h5 or .pt file. The slide is named after the file."""
+    if not is_features(path):
+        raise InputError(
+            f"{path} is not named as a slide (.svs, .tiff, …) or as features (.h5, .pt). Give one."
+        )
     try:
         fields = _h5_fields(path) if path.suffix.lower() in (".h5", ".hdf5") else _tensor_fields(path)
     except InputError:
@@ -161,8 +165,8 @@ def _tensor_fields(path: Path) -> dict[str, Any]:
         saved = torch.load(path, map_location="cpu", weights_only=True)
     except pickle.UnpicklingError:
         raise InputError(
-            f"{path} holds more than tensors, and loading it could run code. Save the features as a bare "
-            "tensor or as h5."
+            f"{path} is broken or holds more than tensors, and loading it could run code. Save the features "
+            "as a bare tensor or as h5."
         ) from None
     named = saved if isinstance(saved, dict) else {"features": saved}
     tensors = {"features": named.get("features", named.get("feats")), "coords": named.get("coords")}

@@ -1,0 +1,44 @@
+"""Slide to features, as whole processes, against an eager loop with the same network and patches."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.bench import Bench
+from demarcate.core.encoder_files import fetch_encoder
+from demarcate.core.encoder_precision import mean_cosine
+from demarcate.io.slides.bag import Bag, read_bag
+from demarcate.methods.hgsurvnet.slides.settings import DEFAULT_ENCODER
+from demarcate.simulate.slides import write_large_slide
+
+N_PATCHES = 1000
+_OURS = (
+    "import sys, demarcate; from pathlib import Path; from demarcate.io.slides.bag import write_bag; "
+    "(bag,) = demarcate.slide_features(sys.argv[1], mpp=0.5, n_patches=int(sys.argv[2])); "
+    "write_bag(bag, Path('ours.h5'))"
+)
+
+
+def encode(bench: Bench, name: str, slide: Path, n_patches: int, *, threads: int = 1) -> Bag:
+    fetch_encoder(DEFAULT_ENCODER)
+    tool = "demarcate" if threads == 1 else f"demarcate:{threads}_threads"
+    bench.run(name, tool, [sys.executable, "-c", _OURS, slide, n_patches], threads=threads)
+    bag = read_bag(bench.scratch / "ours.h5")
+    bench.record(name, tool, "patches", len(bag.features), note=bag.precision)
+    return bag
+
+
+def measure(bench: Bench) -> None:
+    write_large_slide(bench.scratch / "simulated.svs", 30_000, 24_000)
+    slides = {
+        "slide_simulated": bench.scratch / "simulated.svs",
+        "slide_tcga_jpeg2000": bench.data / "slides/wsi/tcga-cr-7395-01a-01-ts1.svs",
+    }
+    peer = [sys.executable, Path(__file__).with_name("peer_eager_loop.py")]
+    weights = fetch_encoder(DEFAULT_ENCODER) / "model.safetensors"
+    for name, slide in slides.items():
+        bag = encode(bench, name, slide, N_PATCHES)
+        bench.run(name, "torchvision", [*peer, slide, "ours.h5", weights, "eager.npy"])
+        cosine = mean_cosine(bag.features, np.load(bench.scratch / "eager.npy"))
+        bench.record(name, "demarcate", "mean_cosine", cosine, note=bag.precision)

@@ -1,0 +1,108 @@
+import gzip
+import hashlib
+import json
+import shutil
+
+import pandas as pd
+import pytest
+
+from demarcate.errors import InputError
+from demarcate.io import gdc
+from demarcate.io.download_record import Download, cache_folder
+from demarcate.io.downloads import fetch_all
+from demarcate.io.slides.bag import read_bag
+from demarcate.io.slides.listing import unwanted_tcga_slides
+from demarcate.io.slides.manifest import read_manifest
+from demarcate.simulate.slides import write_cohort
+
+PROJECT = Download(path="gdc", gdc_project="TCGA-LUSC")
+NAMES = [f"TCGA-AA-000{n}-01Z-00-DX1.x" for n in range(3)] + ["TCGA-AA-0000-11A-01-TS1.x"]
+SMALL = {"encoder": "resnet18.a1_in1k", "resnet_stages": 1, "patch_size": 64, "n_patches": 8}
+CONFIG = {"datasets": {"TCGA-LUSC": {"analyses": {"slide_features": SMALL}}}}
+
+
+@pytest.fixture
+def project(host, tmp_path):
+    write_cohort(tmp_path, 4, 0, side=512)
+    files = []
+    for number, path in enumerate(sorted(tmp_path.glob("slides/*"))):
+        host.files[f"/data/id-{number}"] = content = path.read_bytes()
+        facts = {"md5sum": hashlib.md5(content).hexdigest(), "file_size": len(content)}
+        files.append({"file_id": f"id-{number}", "file_name": f"{NAMES[number]}.svs", **facts})
+    host.hits = {"/files": {"TCGA-LUSC": files}, "/cases": {"TCGA-LUSC": [{"case_id": "case-0"}]}}
+    (tmp_path / "project").mkdir()
+    return tmp_path / "project"
+
+
+def slide_requests(host):
+    return sorted(path.removeprefix("/data/") for path in host.requests if path.startswith("/data/"))
+
+
+def test_streaming_holds_one_slide_at_a_time_and_keeps_thumbnails(host, project, run_config):
+    on_disk = []
+    host.on_request = lambda: on_disk.append(len(list(project.rglob("*.svs"))))
+    host.faults["/data/id-1"] = ["truncate", "corrupt"]
+    results = run_config(CONFIG, project) / "TCGA-LUSC/slide_features"
+    assert slide_requests(host) == ["id-0", "id-1", "id-1", "id-1", "id-2"]
+    assert max(on_disk) == 0
+    assert not [*project.rglob("*.svs"), *cache_folder().rglob("*.svs")]
+    bag = read_bag(results / "features" / f"{NAMES[1]}.h5")
+    assert bag.features.shape == (8, 64)
+    assert bag.thumbnail.startswith(b"\xff\xd8")
+    table = pd.read_csv(results / "slides.tsv", sep="\t", index_col="slide")
+    assert "normal tissue" in table.loc[NAMES[3], "left_out_because"]
+
+
+def test_after_an_outage_only_the_missing_slide_is_streamed(host, project, run_config):
+    host.faults["/data/id-2"] = ["drop"] * 5
+    with pytest.raises(InputError, match="id-2 could not be downloaded"):
+        run_config(CONFIG, project)
+    host.requests.clear()
+    shutil.rmtree(project / "work/TCGA-LUSC")
+    results = run_config(CONFIG, project)
+    assert host.requests == ["/data/id-2"]
+    assert len(list(results.rglob("*.h5"))) == 3
+
+
+def test_after_fetching_the_slides_a_run_needs_no_network(host, project, run_config):
+    fetch_all([PROJECT], cache_folder() / "TCGA-LUSC", slides=True)
+    assert slide_requests(host) == ["id-0", "id-1", "id-2"]
+    host.requests.clear()
+    assert len(list(run_config(CONFIG, project).rglob("*.h5"))) == 3
+    assert host.requests == []
+
+
+def test_an_unknown_project_is_named(host, project):
+    with pytest.raises(InputError, match="no open slides of the project TCGA-LUCS"):
+        fetch_all([Download(path="gdc", gdc_project="TCGA-LUCS")], project)
+
+
+def test_pages_that_repeat_are_not_taken_for_the_whole(host, project, monkeypatch):
+    monkeypatch.setattr(gdc, "PAGE_SIZE", 2)
+    files = host.hits["/files"]["TCGA-LUSC"]
+    files[2] = files[1]
+    with pytest.raises(InputError, match="promised 4 files and gave 3"):
+        fetch_all([PROJECT], project)
+    assert not (project / "gdc").exists()
+
+
+def test_paging_gives_every_real_file_and_case(host, data, tmp_path):
+    rows = read_manifest(data / "slides/tables/gdc_manifest_gbm.txt.gz")
+    cases = json.loads(gzip.decompress((data / "slides/tables/gdc_cases_lusc.json.gz").read_bytes()))
+    files = [
+        {
+            "file_id": row["id"],
+            "file_name": row["filename"],
+            "md5sum": row["md5"],
+            "file_size": int(row["size"]),
+        }
+        for row in rows
+    ]
+    host.hits = {"/files": {"TCGA-LUSC": files}, "/cases": {"TCGA-LUSC": cases}}
+    host.faults["/files"] = [None, "truncate", "corrupt", "drop"]
+    fetch_all([PROJECT], tmp_path)
+    assert read_manifest(tmp_path / "gdc/manifest.tsv") == rows
+    assert json.loads((tmp_path / "gdc/clinical.json").read_text()) == cases
+    assert (len(rows), host.requests.count("/files")) == (2034, 5 + 3)
+    names = [row["filename"] for row in rows]
+    assert len(names) - len(unwanted_tcga_slides(names)) == 860
