@@ -1,4 +1,4 @@
-"""Which domains change between patients. The patient is the unit: cells of one patient are not independent."""
+"""Which domains change between patients. The patient is the unit, as cells are not independent."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -36,7 +36,7 @@ def mender(
 
     Writes:
         obs["mender"], obs["mender_confidence"]: each cell's domain, from "1" for the largest, and its support.
-        obs["mender_<k>"]: the domains merged into k. These three take their name from `key_added`.
+        obs["mender_<k>"]: the domains merged into k. `key_added` renames these three.
         obs["mender_state"], obsm["mender_states"]: the first set of cell states, and the numbers of all.
         obsm["X_mender"]: the components of the context.
         uns["mender"]: the tables `rings`, `composition` and `tree`, and `evidence` if the number of domains

@@ -28,7 +28,7 @@ _LEAST_KEPT = 0.1
 
 
 def find_nested_domains(cells: AnnData, settings: MenderSettings, seed: int) -> pd.DataFrame:
-    """After `add_context`: each cell's `domain`, `confidence` and `domain_<k>`. Tables go to `uns["mender"]`."""
+    """After `add_context`: each cell's `domain`, `confidence` and `domain_<k>`. Tables go to `uns`."""
     learned, states = cells.uns["mender"], cells.obsm["mender_states"]
     layout, groups = Layout.of(cells, learned["rings"]), fit_groups(cells, settings.joint)
     found, tables = [], []

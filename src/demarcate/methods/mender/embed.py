@@ -74,6 +74,9 @@ def add_context(cells: AnnData, settings: MenderSettings, seed: int) -> None:
         model = _fit_context(part, states[rows], n_states, settings, seed)
         learned["contexts"][str(group)] = plain(model)
         parts.append(model.embed(part, states[rows]))
+    learned["rings"]["n_rings"] = np.resize(
+        [model["n_rings"] for model in learned["contexts"].values()], len(learned["rings"])
+    )
     embedding = parts[0]
     if len(parts) > 1:
         embedding = np.full((cells.n_obs, max(part.shape[1] for part in parts)), np.nan, np.float32)

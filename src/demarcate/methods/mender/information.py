@@ -1,7 +1,7 @@
 """Merging groups of cells so as to lose the least of what they tell about the cells' states.
 
-This is the agglomerative information bottleneck (Slonim and Tishby 1999). It looks at the cells in a group and
-not at their surroundings, so a seam between two domains, which has no cells of its own, is soon merged away.
+This is the agglomerative information bottleneck (Slonim and Tishby 1999). It looks at a group's cells, not
+their surroundings, so a seam between two domains, which has no cells of its own kind, is soon merged away.
 """
 
 import numpy as np

@@ -67,7 +67,8 @@ def _given_states(cells: AnnData, model: StateModel, column: str) -> States:
     numbers = pd.Index(model.names).get_indexer(types.categories)
     states = numbers[types.codes].astype(np.int16)
     if unknown := (states < 0).mean():
-        told = f"{unknown:.0%} of the cells have a type that the reference lacks ({examples(types.categories[numbers < 0])})."
+        new_types = examples(types.categories[numbers < 0])
+        told = f"{unknown:.1%} of the cells have a type that the reference lacks ({new_types})."
         if unknown > 1 - _LEAST_SHARED:
             raise InputError(f"{told} Name the types as it does: {examples(model.names, 10)}.")
         concern(f"{told} They are labelled from the cells around them.")

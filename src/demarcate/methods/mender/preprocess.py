@@ -11,7 +11,7 @@ from demarcate.core.expression import Matrix, library_sizes, log_expression, val
 from demarcate.core.leiden import neighbour_graph
 from demarcate.core.mixture import rows_to_fit
 from demarcate.core.pca import fit_pca
-from demarcate.errors import InputError, concern, suggestion
+from demarcate.errors import InputError, suggestion
 from demarcate.io.labels import as_text
 from demarcate.io.spatial.slices import batches_to_correct, check_features_shared, fit_groups, ready_features
 from demarcate.io.tables import find_column
@@ -77,8 +77,8 @@ def given_types(cells: AnnData, column: str) -> pd.Categorical:
     distinct, codes = np.unique(names, return_inverse=True)
     if len(distinct) > MAX_STATES:
         raise InputError(
-            f"`states` is {column}, which has {len(distinct):,} different values; the limit is {MAX_STATES:,}. "
-            "Give a column of cell types."
+            f"`states` is {column}, which has {len(distinct):,} different values. Give a column of "
+            f"at most {MAX_STATES:,} cell types."
         )
     return pd.Categorical.from_codes(codes[types.codes], distinct)
 
@@ -135,8 +135,6 @@ def _states_of_values(
     kind = "scaled" if genes is None else value_kind(values)
     measured = is_measured(values, kind)
     if not measured.all():
-        if measured.mean() < 0.9:
-            concern(f"{(~measured).sum():,} of {len(measured):,} cells have no counts. They form one state.")
         values, batches = values[measured], None if batches is None else batches[measured]
     chosen = variable_genes(values, values.shape[1] if genes is None else settings.n_genes, batches=batches)
     if not len(chosen):

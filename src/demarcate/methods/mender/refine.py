@@ -1,7 +1,8 @@
 """Moving the borders of domains to where the cells' own states change.
 
-A context blurs each border over several cells. This is mean-field EM for a Potts model: each domain has its own
-frequencies of states, and a cell's domain follows from its state, its neighbours' states and their domains.
+A context blurs each border over several cells. This is mean-field EM for a Potts model: each domain has
+its own frequencies of states, and a cell's domain follows from its state and its neighbours' states and
+domains.
 """
 
 import math

@@ -51,7 +51,7 @@ class MenderSettings(DomainSettings):
     n_rings: int | None = setting(
         None,
         "embed",
-        "Rings around each cell; without it, 12, or 6 in 3D and for `context: rings`, or 3 hops on spot grids.",
+        "How many rings; without it 12, or 6 in 3D and for `context: rings`, or 3 hops on spot grids.",
         ge=1,
         le=50,
     )

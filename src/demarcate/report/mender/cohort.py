@@ -1,4 +1,4 @@
-"""Domain proportions across patients."""
+"""Domain proportions against a condition or a number."""
 
 from collections.abc import Mapping
 
@@ -7,24 +7,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from demarcate.metrics.cohort import Cohort
-from demarcate.report.style import add_legend, natural_order, new_figure
+from demarcate.report.style import natural_order, new_figure
 
-_MOST_NAMED = 80
 _MOST_PANELS = 12
-
-
-def proportions_figure(shares: pd.DataFrame, colour_of: Mapping[str, str], unit: str) -> Figure:
-    """A stacked bar for each row of `shares`, whose index names it."""
-    figure, [axes] = new_figure(size=(float(np.clip(1.5 + 0.16 * len(shares), 3.5, 13)), 3.8))
-    edges = np.arange(len(shares) + 1) - 0.5
-    heights = np.vstack([shares, shares.iloc[-1]]).T
-    axes.stackplot(edges, heights, colors=[colour_of[name] for name in shares], step="post")
-    axes.set(xlim=edges[[0, -1]], ylim=(0, 1), xticks=[], xlabel=unit.capitalize(), ylabel="Share of cells")
-    if len(shares) <= _MOST_NAMED:
-        axes.vlines(edges[1:-1], 0, 1, color="white", lw=0.8)
-        axes.set_xticks(range(len(shares)), [name[:32] for name in shares.index], rotation=90, fontsize=7)
-    add_legend(figure, colour_of, "Domain")
-    return figure
 
 
 def changes_figure(

@@ -2,6 +2,7 @@
 
 import anndata
 import h5py
+import pandas as pd
 from anndata import AnnData
 from anndata.io import read_elem
 
@@ -26,6 +27,7 @@ def run(job: Job[MenderSettings]) -> None:
     if "evidence" in learned:
         cells.uns[EVIDENCE] = learned["evidence"]
     cells.uns["mender"] = {key: learned[key] for key in ("rings", "composition", "tree")}
+    cells.uns["mender"]["nested"] = pd.DataFrame({"column": found.columns[2:].astype(object)})
     columns = [
         *found.columns,
         *cells.obs.columns.intersection(["mender_state", "held_out_label", "held_out_fold"]),
