@@ -23,7 +23,7 @@ def find_markers(
     and Hochberg, over all features). Of more than `MOST_ROWS_TESTED` rows, about that many are drawn.
     """
     groups = pd.Categorical(groups).remove_unused_categories()
-    rows = _rows_to_test(groups.codes, seed)
+    rows = draw_by_group(groups.codes, MOST_ROWS_TESTED, seed)
     codes = groups.codes[rows].astype(np.int32)
     matrix = sparse.csc_matrix(values if len(rows) == len(groups) else values[rows], dtype=np.float32)
     inside = np.bincount(codes, minlength=len(groups.categories)).astype(float)[:, None]
@@ -58,11 +58,12 @@ def top_markers(markers: pd.DataFrame, n: int) -> pd.DataFrame:
     return markers.groupby("group", sort=False).head(n)
 
 
-def _rows_to_test(codes: NDArray[np.integer], seed: int) -> NDArray[np.intp]:
+def draw_by_group(codes: NDArray[np.integer], most: int, seed: int) -> NDArray[np.intp]:
+    """About `most` of the rows whose code is not negative, in order. Small groups stay whole."""
     rows = np.flatnonzero(codes >= 0)
-    if len(rows) <= MOST_ROWS_TESTED:
+    if len(rows) <= most:
         return rows
-    chance = np.maximum(MOST_ROWS_TESTED / len(rows), _FEWEST_PER_GROUP / np.bincount(codes[rows]))
+    chance = np.maximum(most / len(rows), _FEWEST_PER_GROUP / np.maximum(np.bincount(codes[rows]), 1))
     return rows[np.random.default_rng(seed).random(len(rows)) < chance[codes[rows]]]
 
 

@@ -15,7 +15,7 @@ from demarcate.io.tables import explaining_unreadable
 def read_10x_mtx(path: Path) -> AnnData:
     """`path` is the folder or the .mtx file. All feature types are kept."""
     matrix_path, features_path, barcodes_path = mtx_files(path)
-    features, barcodes = _read_list(features_path), _read_list(barcodes_path)[0]
+    features, barcodes = read_list(features_path), read_list(barcodes_path)[0]
     with explaining_broken(matrix_path, "a Matrix Market file"):
         n_rows, n_columns, n_entries, *_ = scipy.io.mminfo(matrix_path)
         cells_in_rows = (n_rows, n_columns) == (len(barcodes), len(features)) and n_rows != n_columns
@@ -34,7 +34,7 @@ def read_10x_mtx(path: Path) -> AnnData:
     )
 
 
-def _read_list(path: Path) -> pd.DataFrame:
+def read_list(path: Path) -> pd.DataFrame:
     with explaining_unreadable(path):
         content = path.read_bytes()
         # R's writers leave these lists uncompressed under a name that ends in .gz.

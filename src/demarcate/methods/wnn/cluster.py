@@ -6,6 +6,7 @@ from scipy import sparse
 
 from demarcate.core.leiden import leiden, numbered_by_size
 from demarcate.methods.wnn.graph import neighbour_matrix
+from demarcate.methods.wnn.settings import WnnSettings
 
 _WEAKEST_EDGE = 1 / 15
 _ROWS_PER_BLOCK = 16_384
@@ -25,11 +26,10 @@ def shared_neighbours(indices: NDArray[np.int32]) -> sparse.csr_matrix:
     return sparse.vstack(blocks, format="csr")
 
 
-def find_clusters(
-    indices: NDArray[np.int32], *, resolution: float, fewest: int, seed: int
-) -> NDArray[np.int32]:
-    """Leiden communities of at least `fewest` cells, numbered from 0 by falling size."""
-    return absorb_strays(leiden(shared_neighbours(indices), resolution, seed=seed), indices, fewest)
+def find_clusters(indices: NDArray[np.int32], settings: WnnSettings, seed: int) -> NDArray[np.int32]:
+    """Leiden communities without stray groups, numbered from 0 by falling size."""
+    labels = leiden(shared_neighbours(indices), settings.resolution, seed=seed)
+    return absorb_strays(labels, indices, settings.min_cluster_size)
 
 
 def absorb_strays(labels: NDArray[np.int32], indices: NDArray[np.int32], fewest: int) -> NDArray[np.int32]:

@@ -8,12 +8,19 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from demarcate.core.neighbours import nearest_neighbours
+from demarcate.core.umap import umap_layout
 from demarcate.errors import InputError, concern
-from demarcate.methods.wnn.graph import Floats, explore, modality_weights, unit_length, weighted_neighbours
-from demarcate.methods.wnn.settings import WnnSettings
-from demarcate.methods.wnn.trust import assess
+from demarcate.methods.wnn.graph import (
+    Floats,
+    Space,
+    explore,
+    modality_weights,
+    unit_length,
+    weighted_neighbours,
+)
+from demarcate.methods.wnn.settings import FEWEST_CELLS, WnnSettings
+from demarcate.methods.wnn.trust import Trust, assess
 
-FEWEST_CELLS = 10
 _DONORS = 5
 
 
@@ -30,6 +37,9 @@ class Graph:
     """The modalities' embeddings side by side, each scaled by its mean weight."""
     trust: pd.DataFrame
     """For each modality its mean weight and, where they were judged, its structure, agreement and trust."""
+
+    def layout(self, seed: int) -> NDArray[np.float32]:
+        return umap_layout(self.joint, seed=seed, neighbours=(self.indices, self.distances))
 
 
 def build_graph(embeddings: Mapping[str, NDArray[np.floating]], settings: WnnSettings, seed: int) -> Graph:
@@ -51,21 +61,13 @@ def build_graph(embeddings: Mapping[str, NDArray[np.floating]], settings: WnnSet
     table = pd.DataFrame({"modality": names})
     if guarded:
         trust = assess(spaces, complete, k, seed)
-        averaging = spaces[trust.lead].averaging(k)
-        for index, space in enumerate(spaces):
-            if index != trust.lead:
-                # A kernel narrower than the scatter among cells that the lead calls alike resolves noise.
-                scatter = space.beyond_nearest(averaging @ space.points)[complete].mean()
-                spaces[index] = replace(space, widths=np.maximum(space.widths, scatter))
-        weights = (averaging @ modality_weights(spaces, k)) * trust.factors
+        spaces, weights = _guard(spaces, trust, complete, k)
         table = table.assign(structure=trust.structure, agreement=trust.agreement, trust=trust.factors)
-        for name, agreement in zip(
-            np.array(names)[trust.factors < 0.5], trust.agreement[trust.factors < 0.5], strict=True
-        ):
+        for index in np.flatnonzero(trust.factors < 0.5):
             concern(
-                f"{name} shares little with {names[trust.lead]} (agreement {agreement:.2f} of 1), as noise, "
-                "hashtags or mismatched barcodes would, and got little weight. `weighting: seurat` weighs it "
-                "regardless."
+                f"{names[index]} shares little with {names[trust.lead]} (agreement {trust.agreement[index]:.2f} "
+                "of 1), as noise, hashtags or mismatched barcodes would, and its weight was lowered. "
+                "`weighting: seurat` weighs it regardless."
             )
     else:
         weights = modality_weights(spaces, k)
@@ -79,6 +81,20 @@ def build_graph(embeddings: Mapping[str, NDArray[np.floating]], settings: WnnSet
     )
     weight_table = pd.DataFrame(weights, columns=names)
     return Graph(indices, distances, weight_table, alone, joint, table.assign(mean_weight=means))
+
+
+def _guard(
+    spaces: list[Space], trust: Trust, complete: NDArray[np.intp], k: int
+) -> tuple[list[Space], Floats]:
+    """The spaces with kernels no narrower than their noise, and weights that heed the trust."""
+    averaging = spaces[trust.lead].averaging(k)
+    widened = []
+    for index, space in enumerate(spaces):
+        # What varies among cells that the lead calls alike is mostly noise.
+        noise = 0 if index == trust.lead else space.beyond_nearest(averaging @ space.points)[complete].mean()
+        widened.append(replace(space, widths=np.maximum(space.widths, noise)))
+    # A cell's own weights favour whichever modality is by chance odd in it; its neighbours' do not.
+    return widened, (averaging @ modality_weights(widened, k)) * trust.factors
 
 
 def _fill_gaps(points: list[Floats], present: NDArray[np.bool_], seed: int) -> None:

@@ -48,11 +48,13 @@ def unit_length(embedding: NDArray[np.floating]) -> Floats:
     return points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-300)
 
 
-def neighbour_matrix(indices: NDArray[np.int32], value: float | np.generic = 1.0) -> sparse.csr_matrix:
-    """Cells by cells, with `value` at each cell's `indices`."""
+def neighbour_matrix(
+    indices: NDArray[np.int32], value: float | np.generic = 1.0, *, n_columns: int | None = None
+) -> sparse.csr_matrix:
+    """A row for each cell, with `value` at its `indices`. By default it is square."""
     n_cells, k = indices.shape
-    starts = np.arange(n_cells + 1) * k
-    return sparse.csr_matrix((np.full(indices.size, value), indices.flatten(), starts), (n_cells, n_cells))
+    entries = (np.full(indices.size, value), indices.flatten(), np.arange(n_cells + 1) * k)
+    return sparse.csr_matrix(entries, (n_cells, n_columns or n_cells))
 
 
 def explore(points: Floats, k: int, n_candidates: int, *, seed: int, recall: float | None = None) -> Space:

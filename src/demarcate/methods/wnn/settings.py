@@ -5,15 +5,20 @@ from typing import Any, ClassVar, Literal
 from demarcate.io.sample import Texts
 from demarcate.settings import Settings, setting
 
-Preset = Literal["default", "paper"]
+FEWEST_CELLS = 10
 
 
 class WnnSettings(Settings):
     PRESETS: ClassVar[dict[str, dict[str, Any]]] = {
-        "paper": {"weighting": "seurat", "drop_controls": False, "batch_correction": "never"}
+        "paper": {
+            "weighting": "seurat",
+            "drop_controls": False,
+            "batch_correction": "never",
+            "projection": "spca",
+        }
     }
 
-    preset: Preset = setting("default", "evaluate", "`paper` sets Seurat's choices.")
+    preset: Literal["default", "paper"] = setting("default", "evaluate", "`paper` sets Seurat's choices.")
     modalities: Texts = setting(
         (), "preprocess", "Those to use, by name or as `rna`, `protein` or `atac`; by default all."
     )
@@ -51,6 +56,11 @@ class WnnSettings(Settings):
     resolution: float = setting(0.8, "cluster", "A higher value gives more clusters.", gt=0)
     min_cluster_size: int = setting(10, "cluster", "Smaller clusters join their neighbours.", ge=1)
     save_reference: bool = setting(True, "evaluate", "Save `reference.h5` for `wnn_map`.")
+    projection: Literal["regression", "spca"] = setting(
+        "regression",
+        "evaluate",
+        "How the reference projects genes: by regression on the joint embedding, or by supervised PCA.",
+    )
 
 
 class RnaOnlySettings(WnnSettings):
@@ -63,3 +73,19 @@ class ProteinOnlySettings(WnnSettings):
 
 class AtacOnlySettings(WnnSettings):
     modalities: Texts = setting(("atac",), "preprocess", "The one modality to use.", max_length=1)
+
+
+class MappingSettings(Settings):
+    PRESETS: ClassVar[dict[str, dict[str, Any]]] = {"paper": {"discount_novel": False}}
+
+    preset: Literal["default", "paper"] = setting("default", "evaluate", "`paper` sets Seurat's choices.")
+    n_anchors: int = setting(50, "embed", "The nearest anchors that vote for each cell.", ge=2, le=1000)
+    discount_novel: bool = setting(
+        True, "embed", "Lower the scores of cells that are far nearer to each other than to the reference."
+    )
+
+
+class WnnMapSettings(MappingSettings):
+    reference: str = setting(
+        ..., "evaluate", "`<dataset>/<analysis>` of a `wnn` analysis, or its `reference.h5`."
+    )

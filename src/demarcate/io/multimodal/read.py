@@ -1,0 +1,123 @@
+"""One sample's modalities, from one file or from a file each, joined by barcode."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from mudata import MuData
+
+from demarcate.errors import InputError, concern, examples, suggestion
+from demarcate.io.counts.files import matrix_in
+from demarcate.io.counts.read import read_counts
+from demarcate.io.counts.scverse import read_h5mu
+from demarcate.io.labels import read_labels, required_column, rows_to_keep, value_or_column
+from demarcate.io.multimodal.cells import Cells, joined, split_by_feature_type
+from demarcate.io.multimodal.kinds import kind_in_name, kind_of
+from demarcate.io.sample import Sample
+from demarcate.io.tables import find_column
+
+_FACTS = ("patient", "condition", "batch")
+
+
+def read_multimodal(sample: Sample) -> MuData:
+    """The sample's counts. `obs` has sample, id, patient, condition and batch, then the input's columns."""
+    return read_cells(sample).to_mudata()
+
+
+def read_cells(sample: Sample) -> Cells:
+    """The rows that pass `where`, without the withheld columns."""
+    cells = read_as_stored(sample)
+    own = cells.obs
+    visible = own[[name for name in own.columns if not find_column(sample.withheld, name)]]
+    obs = pd.DataFrame({"sample": _constant(sample.sample, own), "id": own.index}, index=own.index)
+    for field in _FACTS:
+        named = getattr(sample, field) or find_column(visible.columns, field)
+        if field in sample.columns and not getattr(sample, field):
+            named = required_column(own.columns, sample.columns[field], sample, "columns")
+        given = value_or_column(own, sample.model_copy(update={field: named}), field)
+        obs[field] = _constant("", own) if given is None else given
+    for name, column in visible.items():
+        if name not in _FACTS:
+            obs[f"input_{name}" if name in ("sample", "id", "annotation") else str(name)] = column
+    for name in [name for name in sample.extra if name not in obs]:
+        obs[name] = _constant(sample.extra[name], own)
+    if sample.annotation:
+        obs["annotation"] = read_labels(sample.annotation, own.assign(id=own.index), sample)
+    return Cells(obs, cells.modalities)
+
+
+def read_as_stored(sample: Sample) -> Cells:
+    """The rows that pass `where`, with all of the input's own columns."""
+    for key in sample.columns:
+        if key not in _FACTS:
+            raise InputError(f"Sample {sample.sample}: `columns` has {key}. {suggestion(key, _FACTS)}")
+    paths = sorted(sample.modalities.items(), key=lambda item: kind_in_name(item[0]) != "rna")
+    if sample.path is None and not paths:
+        raise InputError(f"Sample {sample.sample} has no counts. Give `path`, or `path_rna` and the like.")
+    source = sample.path or paths[0][1]
+    parts, obs = _read_file(source, ()) if sample.path else ({}, None)
+    for name, path in paths:
+        part = _one_modality(name, path, () if obs is None else obs.index)
+        if obs is None:
+            obs = part.obs
+        else:
+            part.obs_names = _matching_barcodes(part.obs_names, obs.index, path, source)
+        # A file of its own replaces the same modality in `path`.
+        same = [
+            old for old in parts if old not in sample.modalities and kind_in_name(old) == kind_in_name(name)
+        ]
+        parts = {old: kept for old, kept in parts.items() if old not in same} | {name: part}
+    assert obs is not None
+    cells = joined(parts, obs, source)
+    return cells.subset(rows_to_keep(cells.obs, sample))
+
+
+def _read_file(path: Path, cell_ids: Collection[str]) -> tuple[dict[str, AnnData], pd.DataFrame]:
+    path = matrix_in(path) if path.is_dir() else path
+    if path.suffix.lower() == ".h5mu":
+        return read_h5mu(path)
+    adata = read_counts(path, cell_ids=cell_ids)
+    return split_by_feature_type(
+        adata, "atac" if kind_of("", adata.var_names) == "atac" else "rna"
+    ), adata.obs
+
+
+def _one_modality(name: str, path: Path, cell_ids: Collection[str]) -> AnnData:
+    parts, _ = _read_file(path, cell_ids)
+    alike = [part for own, part in parts.items() if own == name or kind_in_name(own) == kind_in_name(name)]
+    if len(parts) > 1 and not alike:
+        raise InputError(
+            f"{path} holds {examples(parts)} but no {name}. Give it as `path`, or rename the column."
+        )
+    part = (alike or list(parts.values()))[0]
+    return part.copy() if part.is_view else part
+
+
+def _matching_barcodes(barcodes: pd.Index, wanted: pd.Index, path: Path, first: Path) -> pd.Index:
+    """`barcodes` in the spelling of `wanted`: counting tools drop Cell Ranger's -1, and R turns it into .1."""
+    if not barcodes.isin(wanted).all():
+        spelling = {_bare(barcode): barcode for barcode in wanted}
+        barcodes = barcodes.map(
+            lambda barcode: barcode if barcode in wanted else spelling.get(_bare(barcode), barcode)
+        )
+    shared = int(barcodes.isin(wanted).sum())
+    if not shared:
+        raise InputError(
+            f"{path} shares no barcode with {first}: they have {examples(barcodes)} and {examples(wanted)}. "
+            "Give files of the same cells."
+        )
+    if shared < len(barcodes):
+        concern(
+            f"{len(barcodes) - shared:,} barcodes of {path.name} are not in {first.name} and were left out."
+        )
+    return barcodes
+
+
+def _bare(barcode: str) -> str:
+    return barcode.replace(".", "-").removesuffix("-1")
+
+
+def _constant(value: str, like: pd.DataFrame) -> pd.Series:
+    return pd.Series(pd.Categorical.from_codes(np.zeros(len(like), np.int8), [value]), index=like.index)

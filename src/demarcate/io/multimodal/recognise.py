@@ -1,0 +1,49 @@
+"""Telling multimodal inputs from others without reading their counts. Serves `demarcate init` and `check`."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import h5py
+
+from demarcate.errors import InputError
+from demarcate.io.counts.files import is_mtx, matrix_in, mtx_files
+from demarcate.io.counts.matrix import explaining_broken
+from demarcate.io.counts.read import is_table
+from demarcate.io.counts.tenx_mtx import read_list
+from demarcate.io.multimodal.kinds import MODALITY_OF_FEATURE_TYPE, kind_in_name
+
+_COLUMN_OF_KIND = {"rna": "path_rna", "protein": "path_protein", "atac": "path_atac", "tags": "path_hto"}
+_FILLER = r"(?i)GS[ME]\d+|counts?|matrix|umi|raw|csv|tsv|txt|tab|gz|xlsx"
+
+
+def modalities_in(path: Path) -> list[str]:
+    """The modalities of an h5mu, or of a 10x matrix or its folder. Empty for anything else."""
+    if path.is_dir():
+        try:
+            path = matrix_in(path)
+        except InputError:
+            return []
+    if is_mtx(path):
+        types = list(read_list(mtx_files(path)[1]).get(2, ["Gene Expression"]))
+    elif path.suffix.lower() in (".h5", ".h5mu"):
+        with explaining_broken(path, "HDF5"), h5py.File(path, "r") as file:
+            if "mod" in file:
+                return list(file["mod"])
+            stored = file.get("matrix/features/feature_type")
+            types = [] if stored is None else list(stored.asstr()[:])
+    else:
+        return []
+    return list(dict.fromkeys(filter(None, map(MODALITY_OF_FEATURE_TYPE.get, types))))
+
+
+def table_samples(paths: Iterable[Path]) -> list[dict[str, str | Path]]:
+    """Rows of a sample sheet for tables whose names differ only in the modality, as on GEO."""
+    rows: dict[str, dict[str, str | Path]] = {}
+    for path in sorted(paths):
+        if is_table(path) and (kind := kind_in_name(path.name)):
+            words = re.split(r"[_. -]+", path.name)
+            rest = [word for word in words if not kind_in_name(word) and not re.fullmatch(_FILLER, word)]
+            name = "_".join(rest) or path.parent.resolve().name
+            rows.setdefault(name, {"sample": name})[_COLUMN_OF_KIND[kind]] = path
+    return [row for row in rows.values() if len(row) > 2]

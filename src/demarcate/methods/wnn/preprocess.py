@@ -1,0 +1,120 @@
+"""From counts to an embedding for each modality."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.linalg import svds
+
+from demarcate.core.batch import harmonise
+from demarcate.core.expression import library_sizes, variable_genes
+from demarcate.core.pca import fit_pca
+from demarcate.errors import InputError, concern
+from demarcate.io.multimodal.cells import Cells, measured, spread
+from demarcate.io.multimodal.kinds import Kind
+from demarcate.io.spatial.slices import batches_to_correct
+from demarcate.methods.wnn import quality
+from demarcate.methods.wnn.normalise import normalised, tf_idf
+from demarcate.methods.wnn.settings import FEWEST_CELLS, WnnSettings
+
+CLIP = 10
+_SMALL_PANEL = 4
+_MOST_ROWS_FOR_LSI = 50_000
+_FOLLOWS_DEPTH = 0.75
+
+
+@dataclass(frozen=True)
+class Prepared:
+    cells: Cells
+    """Those kept. A modality in use has `obsm["X_reduced"]`, NaN where it was not measured, and `var["used"]`."""
+    kept: NDArray[np.bool_]
+    cell_table: pd.DataFrame
+    corrected_batches: int
+
+
+def embeddings_of(cells: Cells) -> dict[str, NDArray[np.floating]]:
+    return {
+        name: part.obsm["X_reduced"] for name, part in cells.modalities.items() if "X_reduced" in part.obsm
+    }
+
+
+def prepare(cells: Cells, settings: WnnSettings, seed: int) -> Prepared:
+    used = quality.screen_features(cells, settings)
+    reasons = quality.screen_cells(cells, used, settings)
+    table, kept = quality.cell_table(cells, used, reasons), reasons == ""
+    for name in used:
+        if (count := (kept & measured(cells.modalities[name])).sum()) < FEWEST_CELLS:
+            raise InputError(
+                f"Only {count} of {len(kept):,} cells have {name} and pass the filters; at least {FEWEST_CELLS} "
+                "are needed. Give more cells, or check `modalities`, `min_genes` and `max_mito`."
+            )
+        if (count := kept.sum() - count) > 0.05 * kept.sum():
+            concern(f"{count:,} of {kept.sum():,} cells lack {name}. Their other modalities place them.")
+    if kept.mean() < 0.95:
+        concern(f"{(~kept).sum():,} of {len(kept):,} cells were dropped; the table of cells says why.")
+    cells = cells.subset(kept)
+    batches = _batches(cells.obs, settings.batch_correction)
+    for name, part in cells.modalities.items():
+        rows = measured(part)
+        if name not in used:
+            part.obsm.pop("X_reduced", None)
+            continue
+        if settings.features is None:
+            embedding = _reduce(
+                part, name, cells.kind(name), None if batches is None else batches[rows], settings, seed
+            )
+        else:
+            embedding = quality.ready_features(part, name, settings.features)[rows]
+            if not np.isfinite(embedding).all() or not np.ptp(embedding, axis=0).any():
+                raise InputError(f"features: {settings.features} of {name} is constant or has gaps. Mend it.")
+        if batches is not None:
+            embedding = harmonise(embedding, batches[rows], seed=seed)
+        part.obsm["X_reduced"] = spread(embedding, rows)
+    return Prepared(cells, kept, table, 0 if batches is None else len(np.unique(batches)))
+
+
+def _batches(obs: pd.DataFrame, mode: str) -> NDArray[np.int32] | None:
+    # Samples that nobody called batches may as well be different tissues.
+    is_given = "batch" in obs and obs["batch"].nunique() > 1
+    facts = obs[obs.columns.intersection(["sample", "batch", "condition"])]
+    return batches_to_correct(AnnData(obs=facts), mode if is_given or mode == "always" else "never")
+
+
+def _reduce(
+    part: AnnData, name: str, kind: Kind, batches: NDArray[np.int32] | None, settings: WnnSettings, seed: int
+) -> NDArray[np.float32]:
+    counts = part.X if measured(part).all() else part.X[measured(part)]
+    columns = quality.kept_features(part)
+    if kind == "rna":
+        among = counts if len(columns) == part.n_vars else counts[:, columns]
+        columns = columns[variable_genes(among, settings.n_genes, batches=batches)]
+    part.var["used"] = np.isin(np.arange(part.n_vars), columns)
+    if not len(columns):
+        raise InputError(f"All cells have the same counts of {name}. Leave it out of `modalities`.")
+    if kind == "atac":
+        return latent_semantic_index(counts[:, columns], settings.atac_dims, seed)
+    # Seurat keeps one component fewer than there are antibodies, which leaves too little of a small panel.
+    most = len(columns) - (len(columns) > _SMALL_PANEL)
+    values = normalised(counts, kind, columns)
+    dimensions = settings.rna_dims if kind == "rna" else min(settings.protein_dims, most)
+    return fit_pca(values, dimensions, clip=CLIP, seed=seed).project(values)
+
+
+def latent_semantic_index(counts: sparse.csr_matrix, n_components: int, seed: int) -> NDArray[np.float32]:
+    """Standardised singular vectors of TF-IDF, without the first and any other that follows depth."""
+    if counts.shape[1] < 3 or counts.data.min() < 0:
+        raise InputError("ATAC needs counts of three or more peaks. For ready features, set `features`.")
+    rng = np.random.default_rng(seed)
+    weighted = fitted = tf_idf(counts)
+    if counts.shape[0] > _MOST_ROWS_FOR_LSI:
+        fitted = weighted[np.sort(rng.choice(counts.shape[0], _MOST_ROWS_FOR_LSI, replace=False))]
+    start = rng.standard_normal(min(fitted.shape)).astype(np.float32)
+    _, values, vectors = svds(fitted, min(n_components, min(fitted.shape) - 1), v0=start, tol=1e-2)
+    scores = weighted @ vectors[np.argsort(-values)[1:]].T
+    scores = (scores - scores.mean(axis=0)) / np.maximum(scores.std(axis=0), 1e-12)
+    depth = np.log(library_sizes(counts))
+    follows = np.abs((depth - depth.mean()) @ scores) / len(depth) > _FOLLOWS_DEPTH * depth.std() + 1e-9
+    return (scores if follows.all() else scores[:, ~follows]).astype(np.float32)

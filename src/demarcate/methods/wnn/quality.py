@@ -1,0 +1,117 @@
+"""Which modalities, features and cells take part, and a record of those that do not."""
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from numpy.typing import NDArray
+
+from demarcate.core.expression import library_sizes
+from demarcate.errors import InputError, concern, examples, suggestion
+from demarcate.io.multimodal.cells import Cells, measured
+from demarcate.io.multimodal.kinds import is_control, is_hashtag
+from demarcate.methods.wnn.settings import WnnSettings
+
+_MITOCHONDRIAL = r"(?i)(?:.*_)?MT-"
+
+
+def screen_features(cells: Cells, settings: WnnSettings) -> list[str]:
+    """Write why a feature is set aside, or "", to each `var["set_aside"]`. Returns the modalities to use."""
+    asked = list(dict.fromkeys(map(cells.named, settings.modalities)))
+    names = pd.Index(np.concatenate([part.var_names for part in cells.modalities.values()]))
+    if unknown := [name for name in settings.exclude_features if name not in names]:
+        raise InputError(f"exclude_features: there is no {unknown[0]}. {suggestion(unknown[0], names)}")
+    usable = []
+    for name, part in cells.modalities.items():
+        reasons = np.full(part.n_vars, "", dtype=object)
+        if settings.features is None:
+            detected = np.bincount(part.X.indices, part.X.data != 0, part.n_vars)
+            reasons[detected < settings.min_cells] = "rare"
+        is_tags = cells.kind(name) == "tags" and name not in asked and settings.drop_controls
+        if is_tags:
+            reasons[:] = "tag"
+        elif cells.kind(name) == "protein" and settings.drop_controls:
+            reasons[[is_control(antibody) for antibody in part.var_names]] = "control"
+            reasons[[is_hashtag(antibody) for antibody in part.var_names]] = "tag"
+        reasons[part.var_names.isin(settings.exclude_features)] = "excluded"
+        part.var["set_aside"] = pd.Categorical(reasons)
+        if not is_tags and (settings.features is not None or len(kept_features(part))):
+            usable.append(name)
+        elif not is_tags:
+            concern(
+                f"{name} holds nothing but hashtags, controls or features without counts, and was left out."
+            )
+    if lost := [name for name in asked if name not in usable] or ([] if usable else list(cells.modalities)):
+        raise InputError(
+            f"No feature of {examples(lost)} is left to use. Check `drop_controls` and `min_cells`."
+        )
+    if len(usable) == 1 and not asked:
+        concern(f"There is only one modality to use, {usable[0]}, so the clusters rest on it alone.")
+    return asked or usable
+
+
+def kept_features(modality: AnnData) -> NDArray[np.intp]:
+    return np.flatnonzero(modality.var["set_aside"] == "")
+
+
+def screen_cells(cells: Cells, used: list[str], settings: WnnSettings) -> NDArray[np.object_]:
+    """Why each cell is dropped, or "". One without counts in a modality now counts as not measured there."""
+    reasons = np.full(len(cells.obs), "", dtype=object)
+    for name, part in cells.modalities.items():
+        if settings.features is None:
+            totals = abs(part.X) @ (part.var["set_aside"] == "").to_numpy(np.float32)
+            part.obs["measured"] &= (totals > 0) | (name not in used)
+        elif settings.features != "X" and name in used:
+            part.obs["measured"] &= ~np.isnan(ready_features(part, name, settings.features)).all(axis=1)
+        part.obs["total_counts"] = library_sizes(part.X)
+    if (rna := cells.first_of("rna")) and settings.features != "X":
+        part = cells.modalities[rna]
+        totals = part.obs["total_counts"].to_numpy()
+        mitochondrial = part.X @ np.asarray(part.var_names.str.match(_MITOCHONDRIAL), np.float32)
+        reasons[(mitochondrial > settings.max_mito * totals) & (settings.max_mito < 1)] = "max_mito"
+        reasons[(np.diff(part.X.indptr) < settings.min_genes) & (totals > 0)] = "min_genes"
+        middle, top = np.quantile(totals[reasons == ""], [0.5, 0.999]) if (reasons == "").any() else (0, 0)
+        if 0 < middle < 20 and top > 100 * middle:
+            concern(
+                f"Half of the barcodes have at most {middle:g} RNA counts, as empty droplets do. Give the "
+                "filtered matrix, or set `min_genes`."
+            )
+    reasons[~np.any([measured(cells.modalities[name]) for name in used], axis=0)] = "no_counts"
+    return reasons
+
+
+def ready_features(modality: AnnData, name: str, key: str) -> NDArray[np.floating]:
+    if key == "X":
+        return modality.X.toarray()
+    if key not in modality.obsm:
+        remedy = suggestion(key, ["X", *modality.obsm])
+        raise InputError(f"features: the modality {name} has no obsm[{key!r}] in every sample. {remedy}")
+    return modality.obsm[key]
+
+
+def cell_table(cells: Cells, used: list[str], reasons: NDArray[np.object_]) -> pd.DataFrame:
+    """For each sample: its cells, those dropped for each reason, and those kept without a modality."""
+    columns = {"cells": True, "kept": reasons == ""}
+    columns |= {f"dropped_{reason}": reasons == reason for reason in ("no_counts", "min_genes", "max_mito")}
+    columns |= {f"kept_without_{name}": (reasons == "") & ~measured(cells.modalities[name]) for name in used}
+    samples = cells.obs["sample"].to_numpy() if "sample" in cells.obs else ""
+    return pd.DataFrame({"sample": samples, **columns}).groupby("sample", sort=False).sum().reset_index()
+
+
+def feature_table(cells: Cells) -> pd.DataFrame:
+    """For each modality: its features, those set aside, and the dimensions that it was reduced to."""
+    rows = []
+    for name, part in cells.modalities.items():
+        reasons = part.var["set_aside"]
+        rows.append(
+            {
+                "modality": name,
+                "kind": cells.kind(name),
+                "median_counts": part.obs["total_counts"][measured(part)].median(),
+                "features": part.n_vars,
+                "too_rare": int((reasons == "rare").sum()),
+                "used": int(part.var["used"].sum()) if "used" in part.var else 0,
+                "dimensions": part.obsm["X_reduced"].shape[1] if "X_reduced" in part.obsm else 0,
+                "set_aside_by_name": examples(part.var_names[~reasons.isin(["", "rare"])], 40),
+            }
+        )
+    return pd.DataFrame(rows)

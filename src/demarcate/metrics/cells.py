@@ -1,0 +1,28 @@
+"""Scores of neighbour graphs and of what is transferred from a reference."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+
+def neighbour_purity(
+    indices: NDArray[np.integer], truth: pd.Categorical, rows: NDArray[np.bool_] | None = None
+) -> float:
+    """The share of the neighbours of `rows` that have their cell's label. Unlabelled cells do not count."""
+    scored = (truth.codes >= 0) & (True if rows is None else rows)
+    theirs = truth.codes[indices[scored]]
+    pairs = np.count_nonzero(theirs >= 0)
+    return np.count_nonzero(theirs == truth.codes[scored, None]) / pairs if pairs else np.nan
+
+
+def transfer_scores(truth: pd.Categorical, found: pd.Categorical) -> dict[str, float]:
+    """Accuracy, and its mean over the true labels. A cell that got no label counts as wrong."""
+    scored = truth.codes >= 0
+    right = pd.Series(found.set_categories(truth.categories).codes == truth.codes)[scored]
+    return {"accuracy": right.mean(), "balanced_accuracy": right.groupby(truth.codes[scored]).mean().mean()}
+
+
+def protein_correlations(imputed: pd.DataFrame, measured: pd.DataFrame) -> pd.Series:
+    """Pearson's r for each protein that both have and that varies in both."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return imputed.corrwith(measured, drop=True).dropna()

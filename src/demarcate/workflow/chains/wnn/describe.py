@@ -1,0 +1,59 @@
+"""The methods paragraph of a WNN analysis."""
+
+import pandas as pd
+
+from demarcate import __version__
+from demarcate.methods.wnn.settings import WnnSettings
+from demarcate.report.summary import Summary
+
+HAO = "Hao Y et al. (2021) Integrated analysis of multimodal single-cell data. Cell 184:3573–3587."
+STUART = "Stuart T et al. (2019) Comprehensive integration of single-cell data. Cell 177:1888–1902."
+_TRAAG = "Traag VA, Waltman L, van Eck NJ (2019) From Louvain to Leiden. Scientific Reports 9:5233."
+_MCINNES = "McInnes L, Healy J, Melville J (2018) UMAP. arXiv:1802.03426."
+_KORSUNSKY = (
+    "Korsunsky I et al. (2019) Fast, sensitive and accurate integration of single-cell data with Harmony. "
+    "Nature Methods 16:1289–1296."
+)
+_RECIPES = {
+    "rna": "{used:,} variable genes of {modality} were log-normalised, scaled and reduced to {dimensions} components",
+    "atac": "{used:,} peaks of {modality} were weighted by TF-IDF and reduced to {dimensions} LSI components",
+    "other": "{used:,} features of {modality} were taken as centred log ratios and reduced to {dimensions} components",
+}
+
+
+def describe(
+    summary: Summary, settings: WnnSettings, features: pd.DataFrame, k: int, corrected_batches: int
+) -> None:
+    used = features[features["dimensions"] > 0]
+    if settings.features:
+        summary.describe(
+            f"Ready features ({settings.features}) of {' and '.join(used['modality'])} were used.", []
+        )
+    else:
+        recipes = (
+            _RECIPES.get(row["kind"], _RECIPES["other"]).format(**row) for row in used.to_dict("records")
+        )
+        summary.describe(f"In preprocessing, {'; '.join(recipes)}.", [])
+    if corrected_batches:
+        summary.describe(
+            f"{corrected_batches} batches were aligned after Harmony (Korsunsky et al. 2019).", [_KORSUNSKY]
+        )
+    if len(used) == 1:
+        summary.describe(f"Each cell's {k} nearest neighbours were found with Demarcate {__version__}.", [])
+    else:
+        summary.describe(
+            f"Each cell's {k} weighted nearest neighbours (Hao et al. 2021) were found with Demarcate {__version__}.",
+            [HAO],
+        )
+    if len(used) > 1 and settings.weighting == "guarded":
+        summary.describe(
+            "Modality weights were averaged over neighbourhoods and lowered for a modality that shares little "
+            "with the most structured one, and the kernels were combined by their geometric mean.",
+            [],
+        )
+    summary.describe(
+        f"The shared-neighbour graph was clustered by Leiden (Traag et al. 2019) at resolution "
+        f"{settings.resolution:g}, and clusters of under {settings.min_cluster_size} cells were joined to their "
+        "neighbours. Cells were drawn by UMAP (McInnes et al. 2018).",
+        [_TRAAG, _MCINNES],
+    )

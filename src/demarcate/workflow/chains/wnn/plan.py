@@ -1,0 +1,106 @@
+"""The jobs of WNN, of its single-modality baselines and of mapping to a reference."""
+
+from pathlib import Path
+from typing import Any
+
+from demarcate.errors import InputError
+from demarcate.methods.wnn.settings import (
+    AtacOnlySettings,
+    MappingSettings,
+    ProteinOnlySettings,
+    RnaOnlySettings,
+    WnnMapSettings,
+    WnnSettings,
+)
+from demarcate.workflow.analysis import Analysis, Method, PlannedJob
+from demarcate.workflow.job import Needs
+
+# Compressed counts grow about tenfold in memory, and are held up to three times.
+_COUNTS = Needs(threads=2, memory_gb=4, memory_gb_per_gb=40)
+
+
+def plan_wnn(analysis: Analysis[WnnSettings]) -> PlannedJob:
+    _require_samples(analysis)
+    prepared = analysis.job("preprocess", "wnn.preprocess", samples=analysis.samples, needs=_COUNTS)
+    graph = analysis.job("embed", "wnn.embed", after=[prepared], needs=Needs(threads=8))
+    clusters = analysis.job("cluster", "wnn.cluster", after=[graph], needs=Needs(threads=1))
+    return analysis.job(
+        "evaluate", "wnn.evaluate", samples=analysis.samples, after=[prepared, graph, clusters], needs=_COUNTS
+    )
+
+
+def plan_map(analysis: Analysis[WnnMapSettings]) -> PlannedJob:
+    _require_samples(analysis)
+    reference = _reference(analysis)
+    after, files = ([], [reference]) if isinstance(reference, Path) else ([reference], [])
+    settings = analysis.settings.part(MappingSettings)
+    mapped = [
+        analysis.job(
+            "embed", "wnn.map", samples=[sample], after=after, files=files, settings=settings, needs=_COUNTS
+        )
+        for sample in analysis.samples
+    ]
+    return analysis.job(
+        "evaluate",
+        "wnn.evaluate_map",
+        samples=analysis.samples,
+        after=[*mapped, *after],
+        files=files,
+        needs=Needs(threads=1),
+    )
+
+
+def _require_samples(analysis: Analysis[Any]) -> None:
+    if not analysis.samples:
+        raise InputError(f"{analysis.place}: {analysis.method} needs `samples`. Add them to the data set.")
+
+
+def _reference(analysis: Analysis[WnnMapSettings]) -> PlannedJob | Path:
+    given = analysis.settings.reference
+    if (result := analysis.result_of(given)) is None:
+        if not (path := analysis.resolve(given)).is_file():
+            raise InputError(
+                f"{analysis.place}: reference {given} is neither an analysis of this config nor a file. "
+                "Give <dataset>/<analysis>, or the path of a reference.h5."
+            )
+        return path
+    if not isinstance(result.settings, WnnSettings) or not result.settings.save_reference:
+        raise InputError(
+            f"{analysis.place}: {given} saves no WNN reference. Name a `wnn` analysis that does."
+        )
+    return result
+
+
+def check_wnn(analysis: Analysis[WnnSettings]) -> list[str]:
+    # Imported here, as planning loads no numerical library.
+    from demarcate.workflow.chains.wnn.check import sample_problems
+
+    return sample_problems(analysis.samples, analysis.settings.modalities)
+
+
+def check_map(analysis: Analysis[WnnMapSettings]) -> list[str]:
+    from demarcate.workflow.chains.wnn.check import sample_problems
+
+    reference = _reference(analysis)
+    return sample_problems(analysis.samples, ("rna",), reference if isinstance(reference, Path) else None)
+
+
+METHODS = {
+    "wnn": Method(
+        "Cell states from several modalities, by weighted nearest neighbours.",
+        WnnSettings,
+        plan_wnn,
+        check_wnn,
+    ),
+    "rna_only": Method("Baseline: WNN's clustering on RNA alone.", RnaOnlySettings, plan_wnn, check_wnn),
+    "protein_only": Method(
+        "Baseline: WNN's clustering on protein alone.", ProteinOnlySettings, plan_wnn, check_wnn
+    ),
+    "atac_only": Method("Baseline: WNN's clustering on ATAC alone.", AtacOnlySettings, plan_wnn, check_wnn),
+    "wnn_map": Method(
+        "Labels, proteins and UMAP places for RNA-only cells, from a reference.",
+        WnnMapSettings,
+        plan_map,
+        check_map,
+    ),
+}
