@@ -20,16 +20,15 @@ def denoising_figure(adata: AnnData, columns: NDArray[np.intp]) -> Figure:
     shown = max(slices_of(adata), key=lambda one: len(one.rows))
     denoised = adata.layers["denoised"]
     columns = columns if len(columns) else _varied_patterns(denoised, shown.rows)
-    before = sparse.csr_array(log_expression(adata.X, genes=columns))[shown.rows].toarray()
-    after = denoised[:, columns][shown.rows].toarray()
-    xy = adata.obsm["spatial"][shown.rows]
+    before = sparse.csr_array(log_expression(adata.X, genes=columns)).toarray()
+    after = denoised[:, columns].toarray()
     figure, panels = new_figure(2 * len(columns), size=(2.9, 2.7))
     for index, gene in enumerate(adata.var_names[columns]):
         pair = panels[2 * index : 2 * index + 2]
-        limits = before[:, index].min(), max(np.quantile(before[:, index], 0.99), after[:, index].max())
+        measured = before[shown.rows, index]
+        limits = measured.min(), max(np.quantile(measured, 0.99), after[shown.rows, index].max())
         for axes, values, state in zip(pair, (before, after), ("measured", "denoised"), strict=True):
-            painted = paint_values(axes, shown, xy, values[:, index])
-            painted.set_clim(*limits)
+            painted = paint_values(axes, shown, adata.obsm["spatial"], values[:, index], limits)
             axes.set_title(f"{gene}, {state}")
         figure.colorbar(painted, ax=pair, shrink=0.7)
     figure.suptitle(shown.title)

@@ -11,10 +11,11 @@ from anndata import AnnData
 from numpy.typing import NDArray
 from scipy import sparse
 
-from demarcate.core.expression import Matrix, column_moments, log_expression, variable_genes
+from demarcate.core.expression import column_moments, log_expression, variable_genes
 from demarcate.core.spatial_graph import rows_by_group
 from demarcate.errors import InputError, suggestion
 from demarcate.io.spatial.slices import slice_codes
+from demarcate.methods.stconvm.graphs import nearest_graph, neighbour_average
 from demarcate.methods.stconvm.groups import Features, block_of
 
 _MOST_VALUES = 40_000_000
@@ -40,23 +41,33 @@ def add_denoised(adata: AnnData, embedding: Features, genes: Sequence[str], n_ge
     )
     logs = log_expression(adata.X, genes=columns)
     denoised = np.empty(logs.shape, np.float32)
-    for rows in rows_by_group(slice_codes(adata)):
-        denoised[rows] = decoded(block_of(embedding, rows), logs[rows])
+    positions, slices = np.asarray(adata.obsm["spatial"], dtype=np.float64), slice_codes(adata)
+    for rows in rows_by_group(slices):
+        measured = logs[rows].toarray() if sparse.issparse(logs) else logs[rows]
+        fitted = decoded(block_of(embedding, rows), measured)
+        fitted += local_remainder(measured - fitted, nearest_graph(positions[rows], slices[rows]))
+        denoised[rows] = np.maximum(fitted, min(measured.min(), 0))
     indices = np.tile(columns.astype(np.int32), adata.n_obs)
     starts = np.arange(adata.n_obs + 1) * len(columns)
     adata.layers["denoised"] = sparse.csr_matrix((denoised.ravel(), indices, starts), shape=adata.shape)
     adata.var["denoised"] = np.isin(np.arange(adata.n_vars), columns)
 
 
-def decoded(codes: Features, logs: Matrix) -> Features:
+def decoded(codes: Features, logs: Features) -> Features:
     """Each gene's regression on the codes, with every coefficient shrunk by the share that noise explains."""
     centred = (codes - codes.mean(axis=0)) / np.maximum(codes.std(axis=0), 1e-12)
     basis, strengths, _ = np.linalg.svd(centred, full_matrices=False)
     basis = basis[:, strengths > 1e-4 * strengths[0]][:, : len(codes) // 10]
     means, variances = column_moments(logs)
-    coefficients = np.asarray(logs.T @ basis).T
+    coefficients = basis.T @ logs
     unexplained = variances * (len(codes) - 1) - (coefficients**2).sum(axis=0)
     noise = np.maximum(unexplained, 0) / max(len(codes) - 1 - basis.shape[1], 1)
     coefficients *= np.maximum(0, 1 - noise / np.maximum(coefficients**2, 1e-20))
-    fitted = basis @ coefficients + means.astype(np.float32)
-    return np.maximum(fitted, min(logs.min(), 0), out=fitted)
+    return basis @ coefficients + means.astype(np.float32)
+
+
+def local_remainder(residuals: Features, graph: sparse.csr_array) -> Features:
+    """A gene's own pattern, which the embedding lacks: its local residual, as far as neighbours predict it."""
+    around = graph @ residuals / np.maximum(graph.sum(axis=1), 1)[:, None]
+    trust = np.einsum("ij,ij->j", residuals, around) / (np.einsum("ij,ij->j", around, around) + 1e-12)
+    return np.clip(trust, 0, 1) * neighbour_average(graph, residuals)

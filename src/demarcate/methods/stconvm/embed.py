@@ -46,7 +46,7 @@ def _embed_group(
         adjacencies.append(graphs.within_radius(positions, slices, settings.radius))
     looks = image[:, :0]
     if image.shape[1] and settings.image_separation:
-        looks = distinct_looks(image, adjacencies[0], settings.image_separation, seed)
+        looks = distinct_looks(image, adjacencies[0], settings.image_separation)
     if image.shape[1] and settings.morphology:
         adjacencies = [graphs.weighted_by_looks(adjacency, image) for adjacency in adjacencies]
     x = np.hstack([looks * expression[:, 0].std(), expression[:, : settings.n_inputs]])

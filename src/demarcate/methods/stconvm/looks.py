@@ -6,46 +6,42 @@ every drift of the stain. Only differences that are both sharp and regional are 
 """
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
+from scipy import linalg, sparse, special
 
-from demarcate.core.mixture import most_likely_mixture, rows_to_fit
 from demarcate.methods.stconvm.graphs import neighbour_average
 from demarcate.methods.stconvm.groups import Features
 
-_N_COMPONENTS = 12
-_N_FEATURES = 12
+_SPOTS_PER_FEATURE = 20
 _SMALLEST_SHARE = 0.03
-_FEWEST_SPOTS = 25
-_LEAST_COHERENCE = 0.7
+_LEAST_AUTOCORRELATION = 0.5
+_MAD_PER_DEVIATION = special.ndtri(0.75)
 
 
-def distinct_looks(image: Features, graph: sparse.csr_array, separation: float, seed: int) -> Features:
-    """The directions of the image features that tell such regions apart: (spots, regions − 1), often none.
+def distinct_looks(image: Features, graph: sparse.csr_array, separation: float) -> Features:
+    """The directions of the image features that tell such regions apart: (spots, directions), often none.
 
-    A region is a set of mixture components that lie `separation` standard deviations from all others, and
-    whose spots neighbour mostly each other. The first direction has variance 1.
+    A direction must be spatially autocorrelated, and split the spots into two groups that lie `separation`
+    standard deviations apart. Any one-peaked or even spread of values scores about 3.
     """
-    rng = np.random.default_rng(seed)
-    features = image[:, :_N_FEATURES]
-    n_components = min(_N_COMPONENTS, len(image) // _FEWEST_SPOTS)
-    if n_components < 2:
-        return features[:, :0]
-    mixture = most_likely_mixture(features[rows_to_fit(len(image), rng)], n_components, rng=rng, starts=4)
-    whitening = np.linalg.inv(np.linalg.cholesky(mixture.covariance)).T
-    means = mixture.means @ whitening
-    n_looks, look_of = connected_components(np.linalg.norm(means[:, None] - means, axis=2) < separation)
-    members = np.eye(n_looks, dtype=np.float32)[look_of[mixture.posteriors(features).argmax(axis=1)]]
-    sizes = np.maximum(members.sum(axis=0), 1)
-    shares = sizes / len(image)
-    among_own = (members * neighbour_average(graph, members)).sum(axis=0) / sizes
-    is_region = (shares >= _SMALLEST_SHARE) & (among_own - shares > _LEAST_COHERENCE * (1 - shares))
-    if is_region.sum() < 2:
-        return features[:, :0]
-    whitened = features @ whitening
-    centres = (members.T @ whitened / sizes[:, None])[is_region]
-    axes = np.linalg.svd(centres - centres.mean(axis=0), full_matrices=False)[2][: len(centres) - 1]
-    # Dust and holes lie far outside every region, and would claim domains of their own.
-    extremes = centres @ axes.T
-    scores = np.clip(whitened @ axes.T, extremes.min(axis=0) - 3, extremes.max(axis=0) + 3)
-    return ((scores - scores.mean(axis=0)) / scores[:, 0].std()).astype(np.float32)
+    features = image[:, : max(1, len(image) // _SPOTS_PER_FEATURE)].astype(np.float64)
+    features -= features.mean(axis=0)
+    covariance = features.T @ features / len(features)
+    among_neighbours = features.T @ (graph @ features) / max(graph.sum(), 1)
+    ridge = 1e-6 * np.trace(covariance) * np.eye(len(covariance))
+    autocorrelations, directions = linalg.eigh(among_neighbours, covariance + ridge)
+    scores = (features @ directions[:, autocorrelations > _LEAST_AUTOCORRELATION]).astype(np.float32)
+    # Averaging brings out a region of noisy crops, but blurs a small one, so either may show it.
+    pairs = zip(scores.T, neighbour_average(graph, scores).T, strict=True)
+    return scores[:, [max(_separation(own), _separation(around)) >= separation for own, around in pairs]]
+
+
+def _separation(values: Features) -> float:
+    """Ashman's D, from medians, of the two groups that Otsu's threshold makes."""
+    ordered = np.sort(values.astype(np.float64))
+    below = np.arange(1, len(ordered))
+    between = np.cumsum(ordered - ordered.mean())[:-1] ** 2 / (below * below[::-1])
+    groups = np.split(ordered, [between.argmax() + 1])
+    if min(map(len, groups)) < max(_SMALLEST_SHARE * len(ordered), 10):
+        return 0.0
+    spreads = [np.median(np.abs(group - np.median(group))) / _MAD_PER_DEVIATION for group in groups]
+    return float((np.median(groups[1]) - np.median(groups[0])) / (np.hypot(*spreads) / 2**0.5 + 1e-9))

@@ -22,7 +22,7 @@ def method_paragraph(settings: StconvmSettings, *, used_image: bool) -> tuple[st
     sentences, citations = [expression_sentence(settings)], [_STCONVM]
     if used_image:
         sentences.append(
-            f"H&E crops with a side of {settings.crop_size:g} × the spacing were encoded by {settings.encoder}."
+            f"H&E crops ({settings.crop_size:g} × the spot spacing) were encoded by {settings.encoder}."
         )
         citations += [_RESNET] if "resnet" in settings.encoder else []
     else:

@@ -1,0 +1,70 @@
+"""Scoring the analyses of a config without drawing their figures, which would take longer than the method."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import roc_auc_score
+
+from benchmarks.bench import Bench
+from demarcate.io.spatial.read import read_labelled
+from demarcate.io.spatial.stack import stack_samples
+from demarcate.methods.stconvm.cluster import cluster, cluster_by_leiden
+from demarcate.methods.stconvm.embed import embed
+from demarcate.methods.stconvm.histology import image_features
+from demarcate.methods.stconvm.preprocess import expression_features
+from demarcate.metrics.partitions import agreement, contingency
+from demarcate.workflow.config import load_plan
+from demarcate.workflow.job import digest
+
+
+def score_config(bench: Bench, config: Path, seeds_of: Callable[[str], Sequence[int]]) -> None:
+    """Record each analysis as `demarcate:<name>` on `<data set>/<sample>`, under the seeds of its data set."""
+    done = {}
+
+    def once(key, compute):
+        if (key := digest(key)) not in done:
+            done[key] = compute()
+        return done[key]
+
+    for analysis, _ in load_plan([config], {}).analyses:
+        tool = "demarcate" if analysis.name == "stconvm" else f"demarcate:{analysis.name}"
+        for samples in [analysis.samples] if analysis.settings.joint else zip(analysis.samples):
+            read = [once(sample, partial(read_labelled, sample)) for sample in samples]
+            adata = stack_samples([one for one, _ in read])
+            number = samples[0].n_domains or analysis.settings.n_domains
+            settings = analysis.settings.model_copy(update={"n_domains": number})
+            for seed in seeds_of(analysis.dataset):
+                if analysis.method == "leiden":
+                    found = cluster_by_leiden(
+                        adata, expression_features(adata, settings, seed), settings, seed
+                    )
+                else:
+                    features = once(
+                        (samples, seed, settings.values_up_to("preprocess")),
+                        partial(_features, adata, settings, seed),
+                    )
+                    embedding = once(
+                        (samples, seed, settings.values_up_to("embed")),
+                        partial(embed, adata, *features, settings, seed),
+                    )
+                    found = cluster(adata, embedding, settings, seed)
+                for sample, (_, truth) in zip(samples, read, strict=True):
+                    rows = (adata.obs["sample"] == sample.sample).to_numpy()
+                    scores = _scores(truth.array, found.domain[rows], found.confidence[rows])
+                    for metric, value in scores.items():
+                        bench.record(f"{analysis.dataset}/{sample.sample}", tool, metric, value, seed=seed)
+
+
+def _features(adata, settings, seed):
+    return expression_features(adata, settings, seed), image_features(adata, settings, seed)
+
+
+def _scores(truth, domains, confidence) -> dict[str, float]:
+    """A spot counts as right when it has its domain's most common true label."""
+    meaning = contingency(truth, domains).idxmax()
+    labelled = ~pd.isna(truth)
+    right = np.asarray(meaning[np.asarray(domains[labelled])]) == np.asarray(truth[labelled])
+    return {**agreement(truth, domains), "confidence_auc": roc_auc_score(right, confidence[labelled])}
