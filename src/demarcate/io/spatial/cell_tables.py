@@ -1,6 +1,8 @@
 """Tables with a row for each cell or spot and its position: CSV, TSV, Excel or Parquet."""
 
+import csv
 from collections.abc import Collection, Sequence
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +14,7 @@ import pyarrow.parquet
 from numpy.typing import NDArray
 
 from demarcate.errors import InputError, examples, suggestion
+from demarcate.io.counts.matrix import explaining_broken
 from demarcate.io.labels import ID_COLUMNS, as_text
 from demarcate.io.sample import Sample
 from demarcate.io.tables import (
@@ -19,10 +22,13 @@ from demarcate.io.tables import (
     explaining_unreadable,
     find_column,
     numbers,
+    open_text,
     read_table,
     table_layout,
 )
 
+POSITION_KEYS = ("spatial", "X_spatial", "spatial3d")
+"""Where an h5ad keeps its positions in obsm."""
 _AXIS_NAMES = (
     *("{}", "{}_centroid", "centroid_{}", "center_{}", "Center{}_global_px", "{}_coordinate", "{}_coord"),
     *("{}coord", "{}_um", "{}_px", "pixel_{}", "{}_position", "spatial_{}", "Centroid {} µm"),
@@ -98,7 +104,7 @@ def no_positions(path: Path, columns: Collection[str]) -> InputError:
 
 
 def read_cell_table(path: Path, sample: Sample) -> pd.DataFrame:
-    """The table as it is. Text stays text, but for measurements, and few distinct values become categories."""
+    """The table as it is. Text stays text but for measurements, and few distinct values are categories."""
     if path.suffix.lower() in (".parquet", ".pq"):
         table = _parquet(path)
     else:
@@ -110,8 +116,24 @@ def read_cell_table(path: Path, sample: Sample) -> pd.DataFrame:
     return table
 
 
+def first_rows(path: Path) -> list[list[str]]:
+    """The header and a few rows, to tell what a table holds without reading it all."""
+    if path.suffix.lower() in (".parquet", ".pq"):
+        with explaining_broken(path, "Parquet"):
+            return [pyarrow.parquet.read_schema(path).names]
+    if path.suffix.lower() in (".xlsx", ".xlsm"):
+        return read_table(path, header=False).head(5).to_numpy().tolist()
+    layout = table_layout(path)
+    with explaining_unreadable(path), open_text(path) as file:
+        lines = [
+            line.rstrip(f"\r\n {layout.separator}") for line in islice(file, layout.skip, layout.skip + 5)
+        ]
+        rows = csv.reader(filter(None, lines), delimiter=layout.separator, skipinitialspace=True)
+        return [[cell.strip() for cell in row] for row in rows] or [[]]
+
+
 def _parquet(path: Path) -> pd.DataFrame:
-    try:
+    with explaining_broken(path, "Parquet"):
         with pyarrow.parquet.ParquetFile(path) as file:
             if file.metadata.num_rows > MAX_ROWS:
                 raise InputError(f"{path} has more than {MAX_ROWS:,} rows. Split it.")
@@ -121,8 +143,6 @@ def _parquet(path: Path) -> pd.DataFrame:
         for index, field in enumerate(table.schema):
             if pa.types.is_binary(field.type) and find_column([field.name], *_IDS):
                 table = table.set_column(index, field.name, table[index].cast(pa.string()))
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{path} cannot be read as Parquet ({error}). Copy it again.") from None
     return table.to_pandas(ignore_metadata=True, split_blocks=True, self_destruct=True)
 
 

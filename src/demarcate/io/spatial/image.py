@@ -14,6 +14,7 @@ from demarcate.io.spatial.image_bands import Bands, Pixels, open_bands
 
 _LARGEST_NATIVE_CROP = 64
 _OVERVIEW_PIXELS = 2000
+_PALE_PIXELS = 700
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +54,12 @@ class TissueImage:
                 reduced.append(np.asarray(Image.fromarray(pending[:whole]).reduce(step)))
                 pending = pending[whole:]
         return np.concatenate(reduced)
+
+    @cached_property
+    def pale_overview(self) -> Pixels:
+        """A background for colours."""
+        small = Image.fromarray(self.overview).reduce(math.ceil(max(self.overview.shape) / _PALE_PIXELS))
+        return np.asarray(small) // 2 + 128
 
 
 def crop_pixels(image: TissueImage, side: float) -> int:

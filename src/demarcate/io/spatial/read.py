@@ -150,7 +150,7 @@ def _read_cell_table(path: Path, sample: Sample) -> tuple[AnnData, pd.Series]:
 
 def _positions_of_h5ad(adata: AnnData, sample: Sample, path: Path) -> np.ndarray:
     key = cell_tables.named_column(list(adata.obsm), sample, "spatial")
-    key = key or find_column(adata.obsm, "spatial", "X_spatial", "spatial3d")
+    key = key or find_column(adata.obsm, *cell_tables.POSITION_KEYS)
     if key is None or "x" in sample.columns:
         if axes := cell_tables.position_columns(adata.obs.columns, sample):
             return cell_tables.positions_in(adata.obs, axes, path)

@@ -22,7 +22,7 @@ def sizes_figure(counts: pd.DataFrame, colour_of: Mapping[str, str]) -> Figure:
         axes.bar(counts.columns, counts.iloc[0], color=[colour_of[name] for name in counts.columns])
         axes.set(xlabel="Domain", ylabel="Spots or cells")
         return figure
-    figure, [axes] = new_figure(size=(6, 1.4 + 0.2 * min(len(counts), _MOST_NAMED)))
+    figure, [axes] = new_figure(size=(6, 1.4 + 0.2 * len(counts) if len(counts) <= _MOST_NAMED else 5))
     ends = np.cumsum(counts.to_numpy() / counts.to_numpy().sum(axis=1, keepdims=True), axis=1)
     edges = np.arange(len(counts) + 1) - 0.5
     for index, name in reversed(list(enumerate(counts.columns))):

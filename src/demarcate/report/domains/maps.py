@@ -105,7 +105,9 @@ def _paint(axes: Axes, part: Slice, xy: Positions, rgba: NDArray[np.uint8]) -> N
     low, high = xy.min(axis=0) - margin, xy.max(axis=0) + margin
     if part.image:
         width, height = np.divide(part.image.size, part.image.scale)
-        axes.imshow(part.image.overview, extent=(0, width, height, 0), interpolation_stage="data")
+        # Under opaque colours the stain is paled and coarse, as it shows only between them.
+        picture = part.image.overview if rgba[0, 3] < 255 else part.image.pale_overview
+        axes.imshow(picture, extent=(0, width, height, 0))
     if len(xy) <= _MOST_CIRCLES:
         size = spacing * (0.85 if part.image else 1)
         placing = {"offsets": xy, "offset_transform": axes.transData, "rasterized": True}

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from anndata import AnnData
 
 from demarcate.errors import InputError
@@ -27,7 +28,10 @@ def evaluate_domains(job: Job[Any], method: str) -> Evaluation:
     adata = _joined(samples, found, [sample.sample for sample in job.samples])
     del samples, found
 
-    write_table(adata.obs[["sample", "slice", "id", "domain", "confidence"]], job.out / "domains.tsv")
+    # Arrow spells a million numbers many times as fast as pandas.
+    confidence = pa.array(adata.obs["confidence"].to_numpy(np.float32)).cast(pa.string()).to_pandas().array
+    table = adata.obs[["sample", "slice", "id", "domain"]].assign(confidence=confidence)
+    write_table(table, job.out / "domains.tsv")
     write_viewer_tables(job.out, adata.obs, "domain")
     result = Evaluation(job, adata, truth, Summary(job.out), job.settings.joint)
     tissue.add_maps(result)

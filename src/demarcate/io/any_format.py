@@ -1,0 +1,81 @@
+"""`demarcate.read`: any input, as the object that its method takes."""
+
+from pathlib import Path
+from typing import Any
+
+from demarcate.errors import InputError
+from demarcate.io.recognise import kind_of, sample_name
+from demarcate.io.sample import Sample
+
+_NOT_READ = {
+    "slide": "is a slide. Call demarcate.slide_features on it.",
+    "slide set": "holds several slides. Give it as `slides` in a config, or unpack it and read each file.",
+    "peaks": "holds peaks. Give it as `peaks` beside a contact map.",
+    None: "is not an input that Demarcate reads. Check the path against docs/inputs.",
+}
+
+
+def read(path: str | Path | None = None, **columns: Any) -> Any:
+    """Read one sample. `columns` are those of a sample sheet, such as `positions`, `slice` or `path_rna`.
+
+    Spatial data and plain counts give an AnnData, several modalities a MuData, a contact map an open
+    `ContactFile`, a slide's features a `Bag`, and a table of outcomes a DataFrame of text. For spatial data,
+    `labels` (a file or a column) is put in `obs["truth"]`.
+    """
+    sample = _sample(path, columns)
+    if sample.modalities:
+        kind = "multimodal"
+    elif sample.positions or {"x", "spatial"} & set(sample.columns):
+        kind = "spatial"
+    elif sample.path is None:
+        raise InputError("demarcate.read: give a path, or one for each modality, such as path_rna.")
+    else:
+        kind = kind_of(sample.path) or ""
+    # Each family's reader loads libraries of its own.
+    if kind in ("spatial", "cell table"):
+        from demarcate.io.spatial.read import read_labelled
+
+        adata, truth = read_labelled(sample.blinded().model_copy(update={"labels": sample.labels}))
+        if truth is not None:
+            adata.obs["truth"] = truth
+        return adata
+    if kind == "multimodal":
+        from demarcate.io.multimodal.read import read_multimodal
+
+        return read_multimodal(sample)
+    if kind == "contacts":
+        from demarcate.io.contacts.reading import open_contacts
+
+        return open_contacts(sample)
+    assert sample.path is not None
+    return _read_plain(sample.path, kind)
+
+
+def _read_plain(path: Path, kind: str) -> Any:
+    if kind == "counts":
+        from demarcate.io.counts.read import read_counts
+
+        return read_counts(path)
+    if kind == "features":
+        from demarcate.io.slides.bag import read_bag
+
+        return read_bag(path)
+    if kind == "outcomes":
+        from demarcate.io.clinical.read import read_cells
+
+        return read_cells(path)
+    raise InputError(f"{path} {_NOT_READ[kind or None]}")
+
+
+def _sample(path: str | Path | None, columns: dict[str, Any]) -> Sample:
+    files = {
+        key.removeprefix("path_"): Path(columns.pop(key)) for key in list(columns) if key.startswith("path_")
+    }
+    for key, picker in (("labels", "label_column"), ("annotation", "annotation_column")):
+        column = columns.pop(picker, None)
+        if isinstance(given := columns.get(key), str | Path):
+            is_file = isinstance(given, Path) or "/" in given or Path(given).is_file()
+            columns[key] = {"path": given, "column": column} if is_file else {"column": given}
+    located = None if path is None else Path(path).expanduser()
+    name = sample_name(located or next(iter(files.values()), Path()))
+    return Sample.checked({"sample": name, "path": located, "modalities": files, **columns}, "demarcate.read")
