@@ -48,11 +48,11 @@ class PeaksAtBoundaries:
 
 
 def peaks_at_boundaries(band: Band, edges: Positions, midpoints: Positions) -> PeaksAtBoundaries:
-    """Every boundary between two bins counts, those at gaps too."""
+    """Boundaries count where both bins have contacts, as do the edges that chance is measured on."""
     counts = np.bincount(midpoints[midpoints < band.length] // band.bin_size, minlength=band.n_bins)
     with_contacts = band.covered[:-1] & band.covered[1:]
     chance = (counts[:-1] + counts[1:])[with_contacts].sum() / max(1, 2 * with_contacts.sum())
-    edges = edges[(edges > 0) & (edges < band.n_bins)]
+    edges = edges[np.r_[False, with_contacts, False][edges]]
     reach = band.bins(PROFILE_REACH)
     bins = edges[:, None] + np.arange(-reach, reach)
     inside = (bins >= 0) & (bins < band.n_bins)

@@ -63,7 +63,7 @@ def draw_contacts(
     for first in range(0, n_bins, step):
         rows = np.arange(first, min(first + step, n_bins))[:, None]
         columns = np.minimum(rows + offsets, n_bins - 1)
-        within = np.where(sub_tad[rows] == sub_tad[columns], 1, 0.87) + (
+        within = np.where(sub_tad[rows] == sub_tad[columns], 1, 0.86) + (
             after_start[rows] & before_end[columns]
         )
         rate = np.where(tad[rows] == tad[columns], within, 0.4) * decay * bias[rows] * bias[columns]

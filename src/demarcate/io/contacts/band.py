@@ -83,14 +83,17 @@ class Band:
     def rows(self, first: int, end: int) -> NDArray[np.float32]:
         """Rows of the symmetric matrix, over the columns that the band can fill, with 0 for the unknown."""
         left, right = max(0, first - self.n_diagonals), min(self.n_bins, end + self.n_diagonals)
-        dense = np.zeros((end - first, right - left), np.float32)
+        width = right - left
+        dense = np.zeros((end - first) * width, np.float32)
         for offset in range(self.n_diagonals):
             stored = slice(*self.cells.indptr[offset : offset + 2])
             lower, values = self.cells.indices[stored], self.cells.data[stored]
-            for own, other in ((lower, lower + offset), (lower + offset, lower)):
-                part = slice(*np.searchsorted(own, (first, end)))
-                dense[own[part] - first, other[part] - left] = values[part]
-        return dense
+            # A cell lies in the row of its lower bin, and mirrored in that of its upper bin.
+            for row_shift, column_shift in ((0, offset), (offset, 0)):
+                part = slice(*lower.searchsorted((first - row_shift, end - row_shift)))
+                corner = (row_shift - first) * width + column_shift - left
+                dense[lower[part].astype(np.intp) * (width + 1) + corner] = values[part]
+        return dense.reshape(-1, width)
 
 
 def running_sums(values: Vector, pad: int) -> Vector:

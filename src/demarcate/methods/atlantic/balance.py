@@ -70,15 +70,15 @@ def _column_counts(upper: sparse.csr_array, chunk: int = 1 << 22) -> NDArray[np.
 
 
 def _is_balanced(upper: sparse.csr_array, coverage: Vector) -> bool:
-    """Whether the values are no longer counts and the bins' sums are even, with or without the diagonal."""
+    """Whether the bins' sums are even, with or without the diagonals that some tools leave out."""
     some = upper.data[:: max(1, upper.nnz // 100_000)]
-    if (some == np.round(some)).all():
-        return False
+    # Whole numbers may be rounded balanced values, but are likelier to be counts.
+    spread = 0.005 if (some == np.round(some)).all() else 0.05
     first = upper.diagonal(1)
     off_diagonal = coverage - upper.diagonal()
     for sums in (coverage, off_diagonal, off_diagonal - np.r_[first, 0] - np.r_[0, first]):
         low, high = np.quantile(sums[coverage > 0], [0.25, 0.75])
-        if high - low < 0.05 * high:
+        if high - low < spread * high:
             return True
     return False
 

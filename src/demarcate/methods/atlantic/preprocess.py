@@ -48,7 +48,8 @@ def balanced_bands(contacts: ContactFile, settings: MapSettings, skipped: dict[s
         if isinstance(band, str):
             skipped[name] = band
             continue
-        depths.append(band.contacts / band.usable.sum() * 1e6 / bin_size if band.balance == "KR" else np.inf)
+        are_counts = band.contacts.is_integer()
+        depths.append(band.contacts / band.usable.sum() * 1e6 / bin_size if are_counts else np.inf)
         unsettled += [name] * (band.balance == "not converged")
         yield band
     file = contacts.path.name

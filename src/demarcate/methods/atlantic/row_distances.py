@@ -7,46 +7,51 @@ from numpy.typing import NDArray
 from demarcate.methods.atlantic.settings import Distance
 
 Matrix = NDArray[np.float64]
-_TILE = 48
-_COLUMNS = 512
+Rows = NDArray[np.float32]
+_TILE = 64
+_COLUMNS = 1024
 
 
-def row_distances(rows: NDArray[np.floating], distance: Distance) -> Matrix:
+def row_distances(rows: Rows, distance: Distance) -> Matrix:
     n = len(rows)
-    # Padding lets the kernels take rows four at a time.
-    values = np.zeros((-(-n // 4) * 4, rows.shape[1]))
-    values[:n] = rows
-    if distance in ("manhattan", "chebyshev"):
-        distances = (_manhattan if distance == "manhattan" else _chebyshev)(values)
-    else:
-        distances = values @ values.T
-        squares = distances.diagonal().copy()
-        lengths = np.sqrt(np.where(squares > 0, squares, 1))
-        for row, products in enumerate(distances):
-            if distance == "cosine":
-                products[:] = np.maximum(1 - products / (lengths[row] * lengths), 0)
-            else:
-                products[:] = np.sqrt(np.maximum(squares[row] + squares - 2 * products, 0))
-        np.fill_diagonal(distances, 0)
-    return distances[:n, :n]
+    if distance == "manhattan":
+        # Padding lets the kernel take rows four at a time.
+        distances = _manhattan(np.pad(rows, ((0, -n % 4), (0, 0))))[:n, :n]
+        # Balanced rows are all but equally far from an empty one: too close to call in single precision.
+        sums = rows.sum(axis=1, dtype=np.float64)
+        distances[sums == 0], distances[:, sums == 0] = sums, sums[:, None]
+        return distances
+    values = rows.astype(np.float64)
+    if distance == "chebyshev":
+        return _chebyshev(values, np.argsort(-rows, axis=1))
+    distances = values @ values.T
+    squares = distances.diagonal().copy()
+    lengths = np.sqrt(np.where(squares > 0, squares, 1))
+    for row, products in enumerate(distances):
+        if distance == "cosine":
+            products[:] = np.maximum(1 - products / (lengths[row] * lengths), 0)
+        else:
+            products[:] = np.sqrt(np.maximum(squares[row] + squares - 2 * products, 0))
+    np.fill_diagonal(distances, 0)
+    return distances
 
 
 @numba.njit(cache=True, fastmath=True, inline="always")
-def _add_two_by_four(left: Matrix, right: Matrix, i: int, j: int, width: int, sums: Matrix) -> None:
+def _add_two_by_four(left: Rows, right: Rows, i: int, sums: Matrix) -> None:
     """Eight sums at once, so that each value that is loaded serves several."""
-    s00 = s01 = s02 = s03 = s10 = s11 = s12 = s13 = 0.0
-    for k in range(width):
+    s00 = s01 = s02 = s03 = s10 = s11 = s12 = s13 = np.float32(0)
+    for k in range(left.shape[1]):
         a, b = left[i, k], left[i + 1, k]
-        c, d, e, f = right[j, k], right[j + 1, k], right[j + 2, k], right[j + 3, k]
+        c, d, e, f = right[0, k], right[1, k], right[2, k], right[3, k]
         s00, s01, s02, s03 = s00 + abs(a - c), s01 + abs(a - d), s02 + abs(a - e), s03 + abs(a - f)
         s10, s11, s12, s13 = s10 + abs(b - c), s11 + abs(b - d), s12 + abs(b - e), s13 + abs(b - f)
     for place, (upper, lower) in enumerate(((s00, s10), (s01, s11), (s02, s12), (s03, s13))):
-        sums[i, j + place] += upper
-        sums[i + 1, j + place] += lower
+        sums[i, place] += upper
+        sums[i + 1, place] += lower
 
 
 @numba.njit(cache=True, fastmath=True, parallel=True)
-def _manhattan(values: Matrix) -> Matrix:
+def _manhattan(values: Rows) -> Matrix:
     n, n_columns = values.shape
     n_tiles = -(-n // _TILE)
     distances = np.empty((n, n))
@@ -57,14 +62,14 @@ def _manhattan(values: Matrix) -> Matrix:
         sums = np.zeros((bottom - top, n - top))
         for first in range(0, n_columns, _COLUMNS):
             left = values[top:bottom, first : first + _COLUMNS].copy()
-            right = np.empty((4, left.shape[1]))
+            right = np.empty((4, left.shape[1]), np.float32)
             for j in range(top, n, 4):
                 for row in range(4):
                     source = values[j + row, first : first + _COLUMNS]
                     for k in range(len(source)):
                         right[row, k] = source[k]
                 for i in range(0, bottom - top, 2):
-                    _add_two_by_four(left, right, i, 0, left.shape[1], sums[:, j - top :])
+                    _add_two_by_four(left, right, i, sums[:, j - top :])
         for i in range(top, bottom):
             for j in range(i, n):
                 distances[i, j] = distances[j, i] = sums[i - top, j - top]
@@ -72,12 +77,9 @@ def _manhattan(values: Matrix) -> Matrix:
 
 
 @numba.njit(cache=True, parallel=True)
-def _chebyshev(values: Matrix) -> Matrix:
+def _chebyshev(values: Matrix, by_size: NDArray[np.intp]) -> Matrix:
     """Values are not negative, so once two rows' largest are below the best difference, the rest are too."""
     n = len(values)
-    by_size = np.empty(values.shape, np.int32)
-    for i in numba.prange(n):
-        by_size[i] = np.argsort(-values[i])
     distances = np.zeros((n, n))
     for i in numba.prange(n):
         for j in range(i + 1, n):

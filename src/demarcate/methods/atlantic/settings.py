@@ -87,9 +87,9 @@ class AtlanticSettings(CallerSettings):
     xi: float = setting(0.05, "cluster", "The relative step in reachability that ends a cluster.", gt=0, lt=1)
     refine: bool = setting(True, "cluster", "Move the clusters' ends to the best edge, and test them.")
     min_strength: float = setting(
-        0.25, "cluster", "The least log2 ratio of contacts beside a boundary to those across it.", ge=0
+        0.155, "cluster", "The least excess of observed/expected beside a boundary over that across it.", ge=0
     )
-    min_z: float = setting(2.5, "cluster", "The least such difference, in standard errors.", ge=0)
+    min_z: float = setting(2.5, "cluster", "The least such excess, in standard errors.", ge=0)
     min_size: BasePairs = setting(100_000, "cluster", "The smallest TAD, in bp.", gt=0)
 
 

@@ -6,9 +6,8 @@ import numpy as np
 
 from demarcate.io.contacts.band import Band, Vector, running_sums
 
-# Keeps the strength finite where no contact crosses an edge.
-_PSEUDO_ENRICHMENT = 0.01
 FEWEST_BINS_REACHED = 10
+_NARROW_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -22,17 +21,17 @@ class Evidence:
 def evidence(band: Band, *, flank: int, reach: int) -> tuple[Evidence, Evidence]:
     """The evidence for boundaries of TADs and, at half the scale, of sub-TADs. Sizes are in bp.
 
-    A TAD boundary's strength is the mean of both scales: the wide one is steadier, the narrow one sharper.
+    A TAD boundary's strength blends both scales: the wide one is steadier, the narrow one sharper.
     """
     (wide, z), (narrow, narrow_z) = (
         contrast(band, flank=band.bins(flank / part), reach=band.bins(reach / part, FEWEST_BINS_REACHED))
         for part in (1, 2)
     )
-    return Evidence((wide + narrow) / 2, z), Evidence(narrow, narrow_z)
+    return Evidence(wide + _NARROW_SHARE * (narrow - wide), z), Evidence(narrow, narrow_z)
 
 
 def contrast(band: Band, *, flank: int, reach: int) -> tuple[Vector, Vector]:
-    """At each of the bins + 1 edges: log2 of the contacts beside it over those across it, and its z-score.
+    """At each of the bins + 1 edges: observed over expected beside it less that across it, and a z-score.
 
     On each diagonal up to `reach` bins, the cells that cross the edge are compared with the `flank` cells
     next to them on either side. Cells of one diagonal share their distance, so its decay cancels. Near
@@ -52,8 +51,8 @@ def contrast(band: Band, *, flank: int, reach: int) -> tuple[Vector, Vector]:
         across += per_across * sum_across
         variance += per_beside**2 * noise_beside + per_across**2 * noise_across
         total += weight
-    floor = _PSEUDO_ENRICHMENT * np.where(total > 0, total, 1)
-    return np.log2((beside + floor) / (across + floor)), (beside - across) / np.sqrt(variance + 1e-12)
+    excess = beside - across
+    return excess / np.where(total > 0, total, 1), excess / np.sqrt(variance + 1e-12)
 
 
 def _beside_and_across(values: Vector, offset: int, width: int) -> tuple[Vector, Vector]:

@@ -1,5 +1,6 @@
 """TopDom (Shin et al., Nucleic Acids Res 44:e70, 2016), as a baseline."""
 
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -14,15 +15,19 @@ from demarcate.methods.atlantic.settings import TopDomSettings
 def topdom_tads(band: Band, settings: TopDomSettings) -> Spans:
     """Minima of the contacts across each bin's end, kept if those are fewer than on its two sides."""
     window = settings.window_bins
-    sums, counts = square_sums(band, window, lag=1, first_diagonal=1)
-    signal = sums / np.maximum(counts, 1)
-    scores = _standardised_diagonals(band, 2 * window)
-    parts = stretches(band, settings.min_gap)
-    boundaries = []
-    for first, end in parts:
-        minima = first + 1 + _minima(signal[first:end])
-        boundaries += [e for e in minima if _p_value(scores, e, window, first, end) < settings.p_value]
-    return split(parts, np.array(boundaries, np.int64), min_bins=2)
+    sums, _ = square_sums(band, window, lag=1, first_diagonal=1)
+    # TopDom knows no missing cells: they count as zeros.
+    before = np.arange(1, band.n_bins + 1)
+    signal = sums / (np.minimum(window, before) * np.clip(band.n_bins - before, 1, window))
+    scores = _standardised_diagonals(band, 2 * window + 1)
+    tads = []
+    for first, end in stretches(band, settings.min_gap):
+        separates = partial(_separates, scores, window, settings.p_value, first, end)
+        boundaries = list(filter(separates, first + 1 + _minima(signal[first:end])))
+        pieces = split(np.array([[first, end]]), np.array(boundaries, np.int64), min_bins=2)
+        # A piece that separates all along is a boundary region, not a domain.
+        tads += [piece for piece in pieces if not all(map(separates, range(piece[0] + 1, piece[1])))]
+    return np.array(tads, np.int64).reshape(-1, 2)
 
 
 def _turning_points(signal: Vector) -> list[int]:
@@ -55,20 +60,20 @@ def _minima(signal: Vector) -> Edges:
 
 
 def _standardised_diagonals(band: Band, count: int) -> Vector:
-    scores = np.full((count, band.n_bins), np.nan)
+    scores = np.zeros((count, band.n_bins))
     for offset in range(1, min(count, band.n_diagonals)):
-        values = band.diagonal(offset)
-        if np.isfinite(values).any():
-            scores[offset, : len(values)] = (values - np.nanmean(values)) / (np.nanstd(values) or 1)
+        values = np.nan_to_num(band.diagonal(offset))
+        scores[offset, : len(values)] = (values - values.mean()) / (values.std() or 1)
     return scores
 
 
-def _p_value(scores: Vector, edge: int, window: int, first: int, end: int) -> float:
-    bins = np.arange(max(first, edge - window), min(end, edge + window))
+def _separates(scores: Vector, window: int, p_value: float, first: int, end: int, edge: int) -> bool:
+    """The rank-sum test of the square across an edge against the triangles beside it."""
+    # To give the R package's p-values, the upstream triangle has one bin more than the other.
+    bins = np.arange(max(first, edge - window - 1), min(end, edge + window))
     rows, columns = (bins[places] for places in np.triu_indices(len(bins), 1))
-    values = scores[columns - rows, rows]
-    crosses, known = (rows < edge) & (columns >= edge), np.isfinite(values)
-    across, beside = values[crosses & known], values[~crosses & known]
-    if not (len(across) and len(beside)):
-        return 1.0
-    return float(mannwhitneyu(across, beside, alternative="less", method="asymptotic").pvalue)
+    values, crosses = scores[columns - rows, rows], (rows < edge) & (columns >= edge)
+    across, beside = values[crosses & (rows >= edge - window)], values[~crosses]
+    if not len(beside):
+        return False
+    return bool(mannwhitneyu(across, beside, alternative="less", method="asymptotic").pvalue < p_value)

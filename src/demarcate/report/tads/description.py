@@ -4,7 +4,10 @@ from demarcate.methods.atlantic.settings import AtlanticSettings, InsulationSett
 from demarcate.report.summary import Summary
 
 _KNIGHT_RUIZ = "Knight PA, Ruiz D (2013). A fast algorithm for matrix balancing. IMA J Numer Anal 33:1029."
-_ATLANTIC = "Gong H et al. (2024). ATLANTIC."
+_ATLANTIC = (
+    "Gong H, Zhang S, Zhang X (2024). A method for identifying chromatin topologically associating domains "
+    "by density clustering (in Chinese). J Biomed Eng 41:552. doi:10.7507/1001-5515.202311059."
+)
 _OPTICS = "Ankerst M et al. (1999). OPTICS: ordering points to identify the clustering structure. SIGMOD."
 _CRANE = "Crane E et al. (2015). Condensin-driven remodelling of X chromosome topology. Nature 523:240."
 _TOPDOM = (
@@ -47,8 +50,8 @@ def _atlantic(settings: AtlanticSettings) -> str:
             f"{text} Runs of at least {_kb(settings.min_size)} in one cluster were taken as TADs (ATLANTIC)."
         )
     return (
-        f"{text} Candidate boundaries were moved to the nearest peak of boundary strength, the log2 ratio of "
-        f"distance-normalised contacts within {_kb(settings.flank)} of an edge to those across it, and kept "
+        f"{text} Candidate boundaries were moved to the nearest peak of boundary strength, the excess of "
+        f"observed/expected contacts within {_kb(settings.flank)} of an edge over those across it, and kept "
         f"at a strength of {settings.min_strength:g} and a z of {settings.min_z:g}, in TADs of at least "
         f"{_kb(settings.min_size)} (ATLANTIC, as extended in Demarcate)."
     )

@@ -59,7 +59,7 @@ def detail_figure(
         axes.set_subplotspec(grid[place])
     contacts, bin_size = _contacts(band, window[1] - window[0])
     image = _draw_map(top, band, calls, contacts, bin_size, window)
-    figure.colorbar(image, ax=top, label="Contacts", pad=0.01, aspect=12)
+    figure.colorbar(image, ax=top, label="Contacts", format="%g", pad=0.01, aspect=12)
     top.set(title=title, ylabel="Distance (Mb)")
     scale = band.bin_size / _MB
     bins, edges = np.arange(*window), np.unique(calls.tads)
@@ -92,7 +92,7 @@ def chromosome_figure(band: Band, calls: Calls, title: str) -> Figure:
     contacts, bin_size = _contacts(band, width)
     for number, axes in enumerate(strips):
         image = _draw_map(axes, band, calls, contacts, bin_size, (number * width, (number + 1) * width), 0.5)
-    figure.colorbar(image, ax=strips, label="Contacts", pad=0.01, aspect=12 * n_strips)
+    figure.colorbar(image, ax=strips, label="Contacts", format="%g", pad=0.01, aspect=12 * n_strips)
     figure.supylabel("Distance (Mb)", fontsize="medium")
     strips[0].set_title(title)
     strips[-1].set_xlabel(f"{band.chrom} (Mb)")
