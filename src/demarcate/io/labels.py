@@ -86,6 +86,8 @@ def _joined_from_file(source: LabelSource, obs: pd.DataFrame, sample: Sample) ->
         table = table[table[name] == sample.sample]
     others = [c for c in table.columns if c not in (id_column, name, find_column(table.columns, "slice"))]
     label_column = find_column(others, source.column) if source.column else find_column(others, "label")
+    if not others or table.empty or table[label_column or others[0]].eq("").all():
+        raise InputError(f"{path} holds no labels. Give an id and a label in each row.")
     if label_column is None and (source.column or len(others) != 1):
         raise InputError(
             f"{path}: cannot tell which column holds the labels. Set label_column to one of {others}."

@@ -129,9 +129,7 @@ def read_table(path: Path, *, expect: Collection[str] = (), header: bool = True)
         )
     if len(cells) > MAX_ROWS:
         raise InputError(f"{path} has more than {MAX_ROWS:,} rows. Split it.")
-    cells = cells.fillna("").apply(
-        lambda column: column.str.strip().str.replace(f"^'({_FORMULA})", r"\1", regex=True)
-    )
+    cells = cells.fillna("").apply(_tidied)
     filled = cells != ""
     cells = cells.loc[filled.any(axis=1), filled.any(axis=0)]
     if cells.empty:
@@ -139,6 +137,12 @@ def read_table(path: Path, *, expect: Collection[str] = (), header: bool = True)
     if not header:
         return cells.set_axis(range(cells.shape[1]), axis=1)
     return _with_header(cells, path)
+
+
+def _tidied(column: pd.Series) -> pd.Series:
+    """Without stray spaces, and without the apostrophe that `write_table` adds."""
+    text = column.str.replace("\N{NO-BREAK SPACE}", " ").str.strip()
+    return text.str.replace(f"^'({_FORMULA})", r"\1", regex=True)
 
 
 def _excel_cells(path: Path, expect: Collection[str]) -> pd.DataFrame:

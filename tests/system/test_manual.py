@@ -1,0 +1,88 @@
+"""The manual's commands run, its configs are valid, and its links lead somewhere."""
+
+import os
+import re
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+from system.running import ROOT, call
+
+from demarcate.errors import InputError
+from demarcate.simulate.contacts import write_demo
+from demarcate.workflow.config import load_plan
+
+PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+
+
+def blocks(language):
+    for page in PAGES:
+        for kind, text in re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL):
+            if re.fullmatch(language, kind):
+                yield page.name, text
+
+
+def commands():
+    lines = (
+        line.split(" #")[0].strip() for _, text in blocks("|sh|bash|console") for line in text.splitlines()
+    )
+    return sorted({line for line in lines if re.match(r"(\./run )?(demarcate|snakemake) ", line)})
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_to_a_file_and_a_heading(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        path = page.parent / (target or page.name)
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in headings]
+
+
+@pytest.mark.parametrize(
+    ("page", "text"),
+    [block for block in blocks("yaml") if "datasets:" in block[1]],
+    ids=lambda value: value[:14],
+)
+def test_an_example_config_lacks_only_its_files(tmp_path, monkeypatch, page, text):
+    monkeypatch.chdir(tmp_path)
+    Path("config.yaml").write_text(text)
+    try:
+        assert load_plan([tmp_path / "config.yaml"]).jobs
+    except InputError as error:
+        assert [line for line in str(error).splitlines() if "does not exist" not in line] == []
+
+
+@pytest.fixture(scope="module")
+def contact_map(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("contacts")
+    write_demo(folder, 0)
+    return folder / "mutant.mcool"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("line", [line for line in commands() if " fetch" not in line])
+def test_a_command_of_the_manual_works(tmp_path, contact_map, line):
+    """Runs are planned but not executed, and `fetch` has a server of its own in the tests of downloads."""
+    words = shlex.split(line.removeprefix("./run "))
+    if "--sdm" in words:
+        pytest.skip("needs conda: the on-demand tier runs it")
+    environment = {"DEMARCATE_DATA": "", **os.environ, "DEMARCATE_CACHE": str(tmp_path / "cache")}
+    if words[1] == "init":
+        words[2:] = [contact_map]
+    else:
+        for name in {"config.yaml", *(word for word in words if word.endswith(".yaml"))}:
+            if (ROOT / name).exists():
+                if "DEMARCATE_DATA" in (ROOT / name).read_text() and not environment["DEMARCATE_DATA"]:
+                    pytest.skip("needs real data: set DEMARCATE_DATA")
+                words = [ROOT / name if word == name else word for word in words]
+            else:
+                (tmp_path / name).write_text(
+                    f"datasets: {{d: {{samples: [{{sample: s, path: {contact_map}}}], analyses: [atlantic]}}}}"
+                )
+    if words[0] == "snakemake":
+        words += ["--snakefile", ROOT / "Snakefile", "--dry-run"]
+    elif words[1] == "run":
+        words.append("--dry-run")
+    assert call([Path(sys.executable).with_name(words[0]), *words[1:]], tmp_path, env=environment).strip()
