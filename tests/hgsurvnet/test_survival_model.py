@@ -196,6 +196,11 @@ def test_covariates_are_imputed_from_the_training_patients():
     np.testing.assert_allclose(Covariates.learn(training).encode(new), [[55, 1, 0], [30, 3 / 7, 3 / 7]])
 
 
+def test_levels_that_look_like_numbers_are_known_in_new_patients():
+    covariates = Covariates.learn(pd.DataFrame({"grade": list("111222xxx")}))
+    assert covariates.encode(pd.DataFrame({"grade": [2.0]})).tolist() == [[0, 1, 0]]
+
+
 def test_folds_share_out_deaths_and_keep_sites_whole():
     table = simulate_outcomes(100, 0).assign(fold="")
     deaths = table["event"].groupby(assign_folds(table, n_folds=10, split="patient", seed=0)).sum()

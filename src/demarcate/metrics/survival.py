@@ -88,7 +88,7 @@ def roc_horizons(survival: Survival) -> list[float]:
 
     def enough(horizon: float, fewest: int) -> bool:
         later = survival.time > horizon
-        return min(later.sum(), (survival.event & ~later).sum()) >= fewest
+        return bool(min(later.sum(), (survival.event & ~later).sum()) >= fewest)
 
     usual = [horizon for horizon in _USUAL_HORIZONS if enough(horizon, _FEWEST_ON_EACH_SIDE)]
     median = float(np.median(survival.time[survival.event]))

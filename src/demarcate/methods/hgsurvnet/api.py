@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -26,7 +26,7 @@ from demarcate.methods.hgsurvnet.slides.settings import SlideSettings
 from demarcate.metrics.survival import concordance_within_folds
 
 Slides = Iterable[Bag] | str | PathLike[str]
-Table = pd.DataFrame | Mapping[str, Any] | str | PathLike[str]
+Table: TypeAlias = pd.DataFrame | Mapping[str, Any] | str | PathLike[str]
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,8 @@ class Covariates:
         """(patients, numbers and levels)"""
         columns = [table[name].fillna(median).to_numpy(float) for name, median in self.medians.items()]
         for name, shares in self.shares.items():
-            known = table[name].isin(list(shares))
-            columns += [np.where(known, table[name] == level, share) for level, share in shares.items()]
+            # New patients may happen to have only those levels that look like numbers.
+            levels = table[name].map(lambda level: f"{level:g}" if isinstance(level, float) else level)
+            known = levels.isin(list(shares))
+            columns += [np.where(known, levels == level, share) for level, share in shares.items()]
         return np.array(columns, dtype=float).reshape(len(columns), len(table)).T

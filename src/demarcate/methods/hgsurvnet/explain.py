@@ -1,5 +1,6 @@
 """The patches that most excite the channels that most move the risk."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,6 +14,7 @@ from demarcate.methods.hgsurvnet.training import batches_of
 
 N_CHANNELS = 5
 N_PATCHES = 40
+_LARGEST_SHARE = 0.15
 
 
 @torch.no_grad()
@@ -29,7 +31,9 @@ def top_patches(model: Model, patients: Sequence[Patient], names: Sequence[str])
         values = np.concatenate(
             [network.convolve(batch)[0].numpy(force=True)[:, leading] for batch in batches]
         )
-        best = np.argsort(-values, axis=0, kind="stable")[:N_PATCHES].T
+        best = np.argsort(-values, axis=0, kind="stable")[
+            : min(N_PATCHES, math.ceil(len(values) * _LARGEST_SHARE))
+        ].T
         rows = np.concatenate([part.rows for part in patient.parts])[best.ravel()]
         channel = np.repeat(np.arange(len(leading)), best.shape[1])
         starts = np.cumsum([0, *patient.patches_by_slide.values()])

@@ -73,7 +73,7 @@ def _finish_member(
     """Give a trained network its head and its zero. Also returns its validation patients' risks."""
 
     def channels(rows: NDArray[np.bool_]) -> Floats:
-        graphs = [patients[row].parts[0] for row in np.flatnonzero(rows)]
+        graphs = [patients[row].parts[0] for row in np.flatnonzero(rows).tolist()]
         return channels_of([network], graphs)[0].double().numpy(force=True)
 
     unseen, head = channels(validation), None

@@ -90,7 +90,7 @@ class _Learner:
         """The loss, in batches as in training so that the two compare, and the C-index."""
         rows = np.flatnonzero(self.validation)
         risk = self.network.risk(
-            channels_of([self.network], [self.patients[row].parts[0] for row in rows])[0]
+            channels_of([self.network], [self.patients[row].parts[0] for row in rows.tolist()])[0]
         )
         n_batches = max(1, round(len(rows) / self.network.settings.batch_size))
         losses = [self.loss(risk[start::n_batches], rows[start::n_batches]) for start in range(n_batches)]

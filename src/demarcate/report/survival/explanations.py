@@ -112,7 +112,7 @@ def _overlay(bags: list[Bag], titles: list[str], top: pd.DataFrame) -> Figure:
         for channel, own in top[top["slide"] == bag.slide].groupby("channel"):
             # Each channel has its own place in a patch, as one patch may lead in several.
             dx, dy = side * (0.5 + 0.28 * np.array([np.cos(1.257 * channel), np.sin(1.257 * channel)]))
-            axes.plot(own["x"] + dx, own["y"] + dy, "o", color=_colour(channel), ms=3, mec="white", mew=0.3)
+            axes.plot(own["x"] + dx, own["y"] + dy, "o", color=_colour(channel), ms=4, mec="white", mew=0.3)
         axes.set_title(title)
     labels = top.drop_duplicates("channel").sort_values("channel")
     add_legend(
@@ -125,7 +125,7 @@ def _gallery(top: pd.DataFrame, read: Callable[[str], Bag]) -> Figure | None:
     """None without the slides' pixels."""
     best = top.sort_values("activation", ascending=False).drop_duplicates(["channel", "patient"])
     best = best.groupby("channel").head(_GALLERY_COLUMNS)
-    patches = {}
+    patches: dict[int, NDArray[np.uint8]] = {}
     for slide, own in best.groupby("slide"):
         if (bag := read(str(slide))).image:
             patches |= dict(zip(own.index, read_patches(bag, own["patch"].to_numpy()), strict=True))
