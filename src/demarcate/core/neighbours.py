@@ -15,7 +15,8 @@ from scipy import sparse
 from demarcate.core.parallel import in_threads
 
 EXACT_UP_TO = 12_000
-RECALL = 0.99
+RECALL = 0.98
+"""A floor: the search also looks wherever its first, wider guesses at the k-th neighbour reach."""
 _TILE = 256
 _CHUNK = 512
 _RUN = 32

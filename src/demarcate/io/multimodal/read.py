@@ -96,7 +96,7 @@ def _one_modality(name: str, path: Path, cell_ids: Collection[str]) -> AnnData:
 
 
 def _matching_barcodes(barcodes: pd.Index, wanted: pd.Index, path: Path, first: Path) -> pd.Index:
-    """`barcodes` in the spelling of `wanted`: counting tools drop Cell Ranger's -1, and R turns it into .1."""
+    """`barcodes` in the spelling of `wanted`: counting tools drop Cell Ranger's -1, and R makes it .1."""
     if not barcodes.isin(wanted).all():
         spelling = {_bare(barcode): barcode for barcode in wanted}
         barcodes = barcodes.map(

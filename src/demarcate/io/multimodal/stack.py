@@ -38,8 +38,8 @@ def _stacked(name: str, parts: list[AnnData | None], sizes: list[int], ids: pd.I
     fewest, most = min(part.n_vars for part in given), max(part.n_vars for part in given)
     if len(shared) < _LEAST_SHARED * fewest:
         raise InputError(
-            f"The samples share only {len(shared):,} features of {name}, of {fewest:,} or more. Count them all "
-            "against the same genes, antibodies or peaks, as `cellranger-arc aggr` does."
+            f"The samples share only {len(shared):,} features of {name}, of {fewest:,} or more. Count them "
+            "all against the same genes, antibodies or peaks, as `cellranger-arc aggr` does."
         )
     if len(shared) < most:
         concern(f"Of up to {most:,} features of {name}, the {len(shared):,} that all samples have were kept.")

@@ -65,9 +65,9 @@ def build_graph(embeddings: Mapping[str, NDArray[np.floating]], settings: WnnSet
         table = table.assign(structure=trust.structure, agreement=trust.agreement, trust=trust.factors)
         for index in np.flatnonzero(trust.factors < 0.5):
             concern(
-                f"{names[index]} shares little with {names[trust.lead]} (agreement {trust.agreement[index]:.2f} "
-                "of 1), as noise, hashtags or mismatched barcodes would, and its weight was lowered. "
-                "`weighting: seurat` weighs it regardless."
+                f"{names[index]} shares little with {names[trust.lead]} (agreement "
+                f"{trust.agreement[index]:.2f} of 1), as noise, hashtags or mismatched barcodes would, and "
+                "its weight was lowered. `weighting: seurat` weighs it regardless."
             )
     else:
         weights = modality_weights(spaces, k)

@@ -22,6 +22,8 @@ class Space:
     """One modality's view of the cells."""
 
     points: Floats
+    packed: NDArray[np.float32]
+    """The points at half the size and padded to whole vectors, for the loops that wait on memory."""
     candidates: NDArray[np.int32]
     """Each cell's nearest others, nearest first."""
     nearest: Floats
@@ -70,19 +72,20 @@ def explore(points: Floats, k: int, n_candidates: int, *, seed: int, recall: flo
         candidates[rows], nearest[rows] = near, distances.min(axis=1)
         tiles.append(rows)
     order = np.concatenate(tiles)
+    packed = np.pad(points.astype(np.float32), ((0, 0), (0, -points.shape[1] % 8)))
     hoods = np.column_stack([np.arange(n_cells, dtype=np.int32), candidates[:, : k - 1]])
     holders = neighbour_matrix(hoods, np.True_).tocsc()
 
     def widths_of(rows: NDArray[np.intp]) -> Floats:
-        return kernels.bandwidths(points, rows, hoods, holders.indptr, holders.indices, nearest)
+        return kernels.bandwidths(packed, rows, hoods, holders.indptr, holders.indices, nearest)
 
     widths = np.empty(n_cells)
     widths[order] = np.concatenate(list(in_threads(widths_of, _pieces(order), "Bandwidths")))
-    return Space(points, candidates, nearest, np.maximum(widths, _NARROWEST_KERNEL), order)
+    return Space(points, packed, candidates, nearest, np.maximum(widths, _NARROWEST_KERNEL), order)
 
 
 def modality_weights(spaces: Sequence[Space], k: int) -> Floats:
-    """By how much better a modality's own neighbours predict a cell than the others': (cells, modalities)."""
+    """Seurat's weights: how much better a modality's own neighbours predict a cell than the others' do."""
     if len(spaces) == 1:
         return np.ones((len(spaces[0].points), 1))
     affinities = np.empty((len(spaces[0].points), len(spaces), len(spaces)))
@@ -113,7 +116,7 @@ def weighted_neighbours(
         affinities = np.zeros(len(united))
         for space, weight in zip(spaces, columns, strict=True):
             kernels.add_affinities(
-                affinities, space.points, rows, united, starts, space.nearest, space.widths, weight, geometric
+                affinities, space.packed, rows, united, starts, space.nearest, space.widths, weight, geometric
             )
         return kernels.strongest(affinities, united, starts, k)
 

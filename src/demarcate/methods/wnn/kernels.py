@@ -9,9 +9,10 @@ _compiled = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy
 
 @_compiled
 def _square_distance(points: NDArray, first: int, second: int) -> float:
-    total = 0.0
+    total = points.dtype.type(0)
     for axis in range(points.shape[1]):
-        total += (points[first, axis] - points[second, axis]) ** 2
+        difference = points[np.uint32(first), axis] - points[np.uint32(second), axis]
+        total += difference * difference
     return total
 
 

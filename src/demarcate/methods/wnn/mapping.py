@@ -12,8 +12,9 @@ from demarcate.core.expression import value_kind
 from demarcate.core.umap import place_in_layout
 from demarcate.errors import InputError, concern, examples
 from demarcate.io.multimodal.cells import spread
-from demarcate.methods.wnn.anchors import anchor_weights, familiarity, find_anchors
+from demarcate.methods.wnn.anchors import anchor_weights, find_anchors
 from demarcate.methods.wnn.graph import unit_length
+from demarcate.methods.wnn.novelty import familiarity
 from demarcate.methods.wnn.reference import Reference
 from demarcate.methods.wnn.reference_fit import log_genes
 from demarcate.methods.wnn.settings import MappingSettings
@@ -53,9 +54,9 @@ def match_genes(reference: Reference, var: pd.DataFrame, place: str) -> NDArray[
     found, wanted = int((columns >= 0).sum()), len(columns)
     if found < LEAST_OVERLAP * wanted:
         raise InputError(
-            f"{place} has {found:,} of the reference's {wanted:,} genes, and needs {LEAST_OVERLAP:.0%}. It has "
-            f"{examples(var.index)} and lacks {examples(reference.gene_names[columns < 0])}. Give all genes, "
-            "of the same species, by id or symbol."
+            f"{place} has {found:,} of the reference's {wanted:,} genes, and needs {LEAST_OVERLAP:.0%}. "
+            f"It has {examples(var.index)} and lacks {examples(reference.gene_names[columns < 0])}. Give "
+            "all genes, of the same species, by id or symbol."
         )
     if found < _AMPLE_OVERLAP * wanted:
         concern(f"{place} has only {found:,} of the reference's {wanted:,} genes.")
@@ -90,7 +91,9 @@ def map_query(
     votes = weights @ sparse.csr_matrix((np.ones(len(voters), np.float32), (np.arange(len(voters)), voters)))
     scores = np.minimum(votes.max(axis=1).toarray().ravel(), 1)
     if settings.discount_novel:
-        scores *= familiarity(anchors, points, len(reference.embedding), seed)
+        scaling = sparse.diags((1 / projection.deviations).astype(np.float32))
+        genes = values[rows] @ scaling, reference.expression[:, found] @ scaling
+        scores *= familiarity(points, reference.embedding[reference.expression_rows], *genes, seed)
     proteins = reference.proteins[anchors.reference_rows]
     with np.errstate(invalid="ignore"):
         imputed = (weights @ np.nan_to_num(proteins)) / (weights @ np.isfinite(proteins[:, :1]))

@@ -29,7 +29,7 @@ _FOLLOWS_DEPTH = 0.75
 @dataclass(frozen=True)
 class Prepared:
     cells: Cells
-    """Those kept. A modality in use has `obsm["X_reduced"]`, NaN where it was not measured, and `var["used"]`."""
+    """Those kept. A modality in use has `obsm["X_reduced"]`, NaN where not measured, and `var["used"]`."""
     kept: NDArray[np.bool_]
     cell_table: pd.DataFrame
     corrected_batches: int
@@ -48,8 +48,8 @@ def prepare(cells: Cells, settings: WnnSettings, seed: int) -> Prepared:
     for name in used:
         if (count := (kept & measured(cells.modalities[name])).sum()) < FEWEST_CELLS:
             raise InputError(
-                f"Only {count} of {len(kept):,} cells have {name} and pass the filters; at least {FEWEST_CELLS} "
-                "are needed. Give more cells, or check `modalities`, `min_genes` and `max_mito`."
+                f"Only {count} of {len(kept):,} cells have {name} and pass the filters; at least "
+                f"{FEWEST_CELLS} are needed. Give more, or check `modalities`, `min_genes` and `max_mito`."
             )
         if (count := kept.sum() - count) > 0.05 * kept.sum():
             concern(f"{count:,} of {kept.sum():,} cells lack {name}. Their other modalities place them.")

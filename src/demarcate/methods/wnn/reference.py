@@ -10,15 +10,17 @@ import h5py
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import sparse
 
 from demarcate.core.pca import Pca
 from demarcate.errors import InputError
 from demarcate.io.atomic import atomic_path
-from demarcate.io.counts.matrix import explaining_broken
+from demarcate.io.counts.matrix import as_csr, explaining_broken
 
 FORMAT = "demarcate wnn reference"
 VERSION = 1
 _NUMBERS = ("embedding", "layout", "proteins")
+_SPARSE = ("data", "indices", "indptr")
 _TEXTS = ("gene_names", "gene_ids", "protein_names")
 _PROJECTION = ("loadings", "variances", "means", "deviations")
 
@@ -37,6 +39,9 @@ class Reference:
     protein_names: NDArray[np.object_]
     proteins: NDArray[np.float32]
     """Centred log ratios, cells by proteins; NaN for a cell that has none."""
+    expression_rows: NDArray[np.intp]
+    expression: sparse.csr_matrix
+    """The log expression of some thousands of the cells, by which unfamiliar ones are noticed."""
 
     def save(self, path: str | Path, provenance: Mapping[str, Any] | None = None) -> None:
         """Write plain HDF5: numbers and text only."""
@@ -49,6 +54,8 @@ class Reference:
             file.update({name: getattr(self, name) for name in _NUMBERS})
             file.update({name: getattr(self.projection, name) for name in _PROJECTION})
             file["label_codes"] = self.labels.codes
+            file["expression/rows"] = self.expression_rows
+            file.update({f"expression/{name}": getattr(self.expression, name) for name in _SPARSE})
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
@@ -58,7 +65,11 @@ class Reference:
                 raise InputError(f"{path} is not a WNN reference. Give the reference.h5 of a `wnn` analysis.")
             if (version := file.attrs["version"]) != VERSION:
                 raise InputError(f"{path} has format version {version}, not {VERSION}. Update Demarcate.")
+            rows = file["expression/rows"][:].astype(np.intp)
+            stored = tuple(file["expression"][name][:] for name in _SPARSE)
             reference = cls(
+                expression_rows=rows,
+                expression=as_csr(sparse.csr_matrix(stored, (len(rows), len(file["gene_names"]))), path),
                 projection=Pca(
                     **{name: file[name][:] for name in _PROJECTION}, clip=float(file.attrs["clip"])
                 ),
@@ -79,7 +90,8 @@ class Reference:
             (projection.loadings, (n_genes, width)),
             *((part, (n_genes,)) for part in (self.gene_ids, projection.means, projection.deviations)),
         ]
-        if any(part.shape != shape for part, shape in shapes) or n_cells < 2 or self.labels.isna().any():
+        in_range = np.isin(self.expression_rows, np.arange(n_cells)).all() and not self.labels.isna().any()
+        if any(part.shape != shape for part, shape in shapes) or n_cells < 2 or not in_range:
             raise ValueError("its parts do not fit together")
         numbers = (self.embedding, self.layout, projection.loadings, projection.means, projection.deviations)
         if not all(np.isfinite(part).all() for part in numbers) or not projection.deviations.all():

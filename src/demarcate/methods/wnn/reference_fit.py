@@ -20,6 +20,9 @@ from demarcate.methods.wnn.reference import Reference
 from demarcate.methods.wnn.settings import FEWEST_CELLS, WnnSettings
 
 MOST_CELLS = 100_000
+MOST_LABELS = 1000
+_LABEL_WEIGHT = 0.5
+_CELLS_WITH_EXPRESSION = 3000
 
 
 def can_be_reference(cells: Cells, settings: WnnSettings) -> bool:
@@ -52,6 +55,12 @@ def fit_reference(
     rows = draw_by_group(np.where(measured(rna), labels.codes, -1), MOST_CELLS, seed)
     if len(rows) < FEWEST_CELLS:
         raise InputError(f"Only {len(rows)} cells have both RNA and an annotation. A reference needs more.")
+    labels = labels[rows].remove_unused_categories().rename_categories(str)
+    if len(labels.categories) > MOST_LABELS:
+        raise InputError(
+            f"A reference takes up to {MOST_LABELS:,} labels, not {len(labels.categories):,}. Give an "
+            "`annotation` of cell types, or set `save_reference: false`."
+        )
     counts = rna.X[rows]
     genes = np.flatnonzero(rna.var["used"]) if "used" in rna.var else variable_genes(counts, settings.n_genes)
     values = log_genes(counts, genes)
@@ -65,11 +74,13 @@ def fit_reference(
         kernel = shared_neighbours(graph.indices)[rows][:, rows]
         loadings = supervised_pca(scaled, means / deviations, kernel, settings.rna_dims, seed)
     else:
-        loadings = _ridge(scaled, means / deviations, graph.joint[rows])
+        indicators = _LABEL_WEIGHT * np.eye(len(labels.categories), dtype=np.float32)[labels.codes]
+        loadings = _ridge(scaled, means / deviations, np.hstack([graph.joint[rows], indicators]))
     projection = Pca(loadings.astype(np.float32), np.ones(loadings.shape[1]), means, deviations, CLIP)
     proteins = pd.DataFrame(index=rows)
     if name := cells.first_of("protein"):
         proteins = protein_levels(cells.modalities[name][rows], with_controls=not settings.drop_controls)
+    examples = draw_by_group(labels.codes, _CELLS_WITH_EXPRESSION, seed)
     return Reference(
         gene_names=rna.var_names[genes].to_numpy(object),
         gene_ids=rna.var.get("gene_ids", pd.Series("", rna.var_names))
@@ -79,9 +90,11 @@ def fit_reference(
         projection=projection,
         embedding=unit_length(projection.project(values)).astype(np.float32),
         layout=layout[rows],
-        labels=labels[rows].remove_unused_categories().rename_categories(str),
+        labels=labels,
         protein_names=proteins.columns.to_numpy(object),
         proteins=proteins.to_numpy(np.float32),
+        expression_rows=examples,
+        expression=values[examples],
     )
 
 

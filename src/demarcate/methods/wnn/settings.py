@@ -59,7 +59,7 @@ class WnnSettings(Settings):
     projection: Literal["regression", "spca"] = setting(
         "regression",
         "evaluate",
-        "How the reference projects genes: by regression on the joint embedding, or by supervised PCA.",
+        "How the reference projects genes: by regression on the joint embedding and labels, or by supervised PCA.",
     )
 
 

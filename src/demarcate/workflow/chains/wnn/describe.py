@@ -15,9 +15,9 @@ _KORSUNSKY = (
     "Nature Methods 16:1289–1296."
 )
 _RECIPES = {
-    "rna": "{used:,} variable genes of {modality} were log-normalised, scaled and reduced to {dimensions} components",
-    "atac": "{used:,} peaks of {modality} were weighted by TF-IDF and reduced to {dimensions} LSI components",
-    "other": "{used:,} features of {modality} were taken as centred log ratios and reduced to {dimensions} components",
+    "rna": "{used:,} variable genes of {modality} were log-normalised and scaled",
+    "atac": "{used:,} peaks of {modality} were weighted by TF-IDF",
+    "other": "{used:,} features of {modality} were taken as centred log ratios and scaled",
 }
 
 
@@ -31,29 +31,31 @@ def describe(
         )
     else:
         recipes = (
-            _RECIPES.get(row["kind"], _RECIPES["other"]).format(**row) for row in used.to_dict("records")
+            _RECIPES.get(row["kind"], _RECIPES["other"]).format(**row)
+            + f", giving {row['dimensions']} components"
+            for row in used.to_dict("records")
         )
         summary.describe(f"In preprocessing, {'; '.join(recipes)}.", [])
     if corrected_batches:
         summary.describe(
-            f"{corrected_batches} batches were aligned after Harmony (Korsunsky et al. 2019).", [_KORSUNSKY]
+            f"{corrected_batches} batches were aligned after Harmony (Korsunsky et al. 2019).",
+            [_KORSUNSKY],
         )
-    if len(used) == 1:
-        summary.describe(f"Each cell's {k} nearest neighbours were found with Demarcate {__version__}.", [])
-    else:
-        summary.describe(
-            f"Each cell's {k} weighted nearest neighbours (Hao et al. 2021) were found with Demarcate {__version__}.",
-            [HAO],
-        )
+    kind, cited = (
+        ("weighted nearest neighbours (Hao et al. 2021)", [HAO])
+        if len(used) > 1
+        else ("nearest neighbours", [])
+    )
+    summary.describe(f"Each cell's {k} {kind} were found with Demarcate {__version__}.", cited)
     if len(used) > 1 and settings.weighting == "guarded":
         summary.describe(
-            "Modality weights were averaged over neighbourhoods and lowered for a modality that shares little "
-            "with the most structured one, and the kernels were combined by their geometric mean.",
+            "Modality weights were averaged over neighbourhoods and lowered for a modality that shares "
+            "little with the most structured one, and the kernels were combined by their geometric mean.",
             [],
         )
     summary.describe(
         f"The shared-neighbour graph was clustered by Leiden (Traag et al. 2019) at resolution "
-        f"{settings.resolution:g}, and clusters of under {settings.min_cluster_size} cells were joined to their "
-        "neighbours. Cells were drawn by UMAP (McInnes et al. 2018).",
+        f"{settings.resolution:g}, and clusters of under {settings.min_cluster_size} cells were joined to "
+        "their neighbours. Cells were drawn by UMAP (McInnes et al. 2018).",
         [_TRAAG, _MCINNES],
     )

@@ -36,7 +36,10 @@ def run(job: Job[WnnMapSettings]) -> None:
     labels, placed = pd.Categorical(obs["label"]), obs["label"].notna().to_numpy()
 
     unsure = (obs["score"] < _LOW_SCORE).mean()
-    summary.headline = f"{placed.sum():,} cells got one of {len(labels.categories)} labels; {unsure:.0%} score below {_LOW_SCORE}."
+    summary.headline = (
+        f"{placed.sum():,} cells got one of {len(labels.categories)} labels; "
+        f"{unsure:.0%} score below {_LOW_SCORE}."
+    )
     if unsure > 0.2:
         concern(
             f"{unsure:.0%} of the cells score below {_LOW_SCORE}. The reference may lack their cell types."
@@ -74,9 +77,9 @@ def run(job: Job[WnnMapSettings]) -> None:
         qc=True,
     )
     summary.describe(
-        f"With Demarcate {__version__}, cells were projected onto a reference of {len(reference.labels):,} cells "
-        f"(Hao et al. 2021), and took labels and proteins from up to {job.settings.n_anchors} nearest anchors "
-        "(Stuart et al. 2019).",
+        f"With Demarcate {__version__}, cells were projected onto a reference of {len(reference.labels):,} "
+        f"cells (Hao et al. 2021), and took labels and proteins from up to {job.settings.n_anchors} nearest "
+        "anchors (Stuart et al. 2019).",
         [HAO, STUART],
     )
 
