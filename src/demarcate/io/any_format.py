@@ -35,7 +35,7 @@ def read(path: str | Path | None = None, **columns: Any) -> Any:
     if kind in ("spatial", "cell table"):
         from demarcate.io.spatial.read import read_labelled
 
-        adata, truth = read_labelled(sample.blinded().model_copy(update={"labels": sample.labels}))
+        adata, truth = read_labelled(sample)
         if truth is not None:
             adata.obs["truth"] = truth
         return adata

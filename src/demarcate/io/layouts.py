@@ -111,7 +111,7 @@ def spatial_files(folder: Path) -> SpatialFiles | None:
     if len(complete) > 1:
         ways = [f"{files.technology} in {(files.matrix or files.all()[0]).parent}" for files in complete]
         raise InputError(
-            f"{folder} could be read in {len(ways)} ways: {examples(ways, 4)}. Set `path` to the one you mean."
+            f"{folder} could be read in {len(ways)} ways: {examples(ways, 4)}. Set `path` to one of them."
         )
     return complete[0] if complete else None
 

@@ -24,7 +24,7 @@ def domain_names(n_domains: int) -> NDArray[np.str_]:
 
 
 def marker_profiles(n_kinds: int, n_genes: int, fold: float, rng: np.random.Generator) -> NDArray[np.float64]:
-    """Each kind's share of counts by gene. Gene g marks kind g mod 2 `n_kinds`, so half of the genes mark none."""
+    """Each kind's share of counts by gene. Gene g marks kind g mod 2 `n_kinds`, so half mark none."""
     is_marker = np.arange(n_genes) % (2 * n_kinds) == np.arange(n_kinds)[:, None]
     profiles = rng.lognormal(sigma=0.7, size=n_genes) * np.where(is_marker, fold, 1)
     return profiles / profiles.sum(axis=1, keepdims=True)

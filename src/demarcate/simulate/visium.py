@@ -47,8 +47,8 @@ def write_visium(
 ) -> pd.Series:
     """Write the folder with its labels.tsv, and return the true domains by barcode.
 
-    Markers are `fold` times as high in their domain. With `image_only_boundary` the lesion expresses what the
-    layers around it do, and differs from them in the image alone. `hd` gives square bins and Parquet positions.
+    Markers are `fold` times as high in their domain. With `image_only_boundary` the lesion expresses what
+    the layers around it do, and differs in the image alone. `hd` gives square bins and Parquet positions.
     """
     rng = np.random.default_rng(seed)
     row_step = 1 if hd else np.sqrt(3) / 2

@@ -33,8 +33,9 @@ _AXIS_NAMES = (
     *("{}", "{}_centroid", "centroid_{}", "center_{}", "Center{}_global_px", "{}_coordinate", "{}_coord"),
     *("{}coord", "{}_um", "{}_px", "pixel_{}", "{}_position", "spatial_{}", "Centroid {} µm"),
 )
-_IMAGE_AXES = (("pxl_col_in_fullres", "pxl_row_in_fullres"), ("imagecol", "imagerow"))
-_AXES = (*_IMAGE_AXES, *(tuple(name.format(axis) for axis in "xyz") for name in _AXIS_NAMES))
+_PIXEL_AXES = (("pixel_x", "pixel_y"), ("x_px", "y_px"))
+_SPACE_RANGER_AXES = (("pxl_col_in_fullres", "pxl_row_in_fullres"), ("imagecol", "imagerow"))
+_AXES = (*_SPACE_RANGER_AXES, *(tuple(name.format(axis) for axis in "xyz") for name in _AXIS_NAMES))
 _IDS = (*ID_COLUMNS, "EntityID", "__index_level_0__")
 _SPACE_RANGER = ("barcode", "in_tissue", "array_row", "array_col", "pxl_row_in_fullres", "pxl_col_in_fullres")
 _UNNAMED_FIRST = "column 1"
@@ -45,7 +46,8 @@ _MOST_CATEGORIES = 1000
 def position_columns(columns: Collection[str], sample: Sample) -> list[str]:
     """The columns of x, y and perhaps z; empty if there are none."""
     named = {axis: named_column(columns, sample, axis) for axis in "xyz"}
-    for names in (*_AXES, ("x", "y", "z")):
+    # Beside an image, a table's x and y are often places on the array, and its pixels have other names.
+    for names in (*_PIXEL_AXES * (sample.image is not None), *_AXES):
         usual = dict(zip("xyz", (find_column(columns, name) for name in names), strict=False))
         x, y, z = (named[axis] or usual.get(axis) for axis in "xyz")
         if x and y:

@@ -11,11 +11,11 @@ from demarcate.io.spatial.slices import SLICE_COLUMNS
 from demarcate.io.spatial.stack import unique_names
 from demarcate.io.tables import find_column
 
-STANDARD_COLUMNS = ("sample", "slice", "id", "patient", "condition", "batch")
+_STANDARD_COLUMNS = ("sample", "slice", "id", "patient", "condition", "batch")
 
 
 def with_standard_columns(own: pd.DataFrame, ids: pd.Series, sample: Sample) -> pd.DataFrame:
-    """Ours first, then the input's own and the sheet's. One of theirs that has a name of ours gets a prefix."""
+    """Ours, then the input's own and the sheet's. One of theirs with a name of ours gets a prefix."""
     own = own.reset_index(drop=True)
     visible = own[[name for name in own.columns if not find_column(sample.withheld, name)]]
     obs = pd.DataFrame({"sample": _constant(sample.sample, own), "id": ids.array})
@@ -32,7 +32,7 @@ def with_standard_columns(own: pd.DataFrame, ids: pd.Series, sample: Sample) -> 
         else:
             obs[field] = _constant("", own) if given is None else given
     for name, column in visible.items():
-        if name not in (*STANDARD_COLUMNS, "annotation"):
+        if name not in (*_STANDARD_COLUMNS, "annotation"):
             obs[name] = column
         elif name not in obs or not _same_text(column, obs[name]):
             obs[f"input_{name}"] = column
@@ -41,9 +41,10 @@ def with_standard_columns(own: pd.DataFrame, ids: pd.Series, sample: Sample) -> 
             obs[name] = _constant(value, own)
     obs.index = unique_names(obs, "slice")
     if obs.index.has_duplicates:
+        repeated = examples(obs["id"][obs.index.duplicated()])
         raise InputError(
-            f"Sample {sample.sample}: the ids {examples(obs['id'][obs.index.duplicated()])} occur twice in one "
-            "slice. Name the column that tells slices apart as `slice`, or that of the ids in `columns: {id: …}`."
+            f"Sample {sample.sample}: the ids {repeated} occur twice in one slice. Name the column that "
+            "tells slices apart as `slice`, or that of the ids in `columns: {id: …}`."
         )
     return obs
 

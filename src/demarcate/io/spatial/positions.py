@@ -39,9 +39,12 @@ def read_positions(path: Path, sample: Sample, technology: str) -> Positions:
     named = id_column(table, sample)
     if technology == "cosmx":
         ids = _cosmx_ids(table, path)
+    elif named is None and (place := _array_place(table)):
+        ids, table = _array_ids(table, place, path)
+        if "x" not in sample.columns:
+            axes = position_columns([name for name in table.columns if name not in place], sample) or axes
     elif named is None and table.columns[0] in axes:
-        ids, table = _array_ids(table, axes, path)
-        axes = position_columns([name for name in table.columns if name not in axes], sample) or axes
+        raise _no_ids(path)
     else:
         ids = ids_as_text(table.pop(named or table.columns[0]))
     if (repeated := ids.duplicated()).any():
@@ -61,11 +64,21 @@ def _cosmx_ids(table: pd.DataFrame, path: Path) -> pd.Series:
     return ids_as_text(table[fov]) + "_" + ids_as_text(table[cell])
 
 
+def _no_ids(path: Path) -> InputError:
+    return InputError(f"{path} has no column of ids. Add one named `id`, with the ids of the counts.")
+
+
+def _array_place(table: pd.DataFrame) -> list[str]:
+    """The columns x and y, if the table opens with one of them in place of an id."""
+    place = [name for axis in "xy" if (name := find_column(table.columns, axis))]
+    return place if len(place) == 2 and table.columns[0] in place else []
+
+
 def _array_ids(table: pd.DataFrame, axes: list[str], path: Path) -> tuple[pd.Series, pd.DataFrame]:
     """The first Spatial Transcriptomics arrays name the spot in column 10 and row 13 `10x13`."""
-    place = positions_in(table, axes[:2], path)
-    if not np.isfinite(place).all() or np.abs(place - place.round()).max() > 0.45:
-        raise InputError(f"{path} has no column of ids. Add one named `id`, with the ids of the counts.")
+    place = positions_in(table, axes, path)
+    if not np.isfinite(place).all():
+        raise _no_ids(path)
     column, row = (pd.Series(axis, table.index) for axis in place.round().astype(np.int64).T)
     return ids_as_text(column) + "x" + ids_as_text(row), table.assign(array_row=row, array_col=column)
 

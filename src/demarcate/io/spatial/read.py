@@ -32,7 +32,7 @@ def read_spatial(sample: Sample) -> AnnData:
     `obs` has sample, slice, id, patient, condition and batch ("" where not given), `annotation` if the
     sample has one, and the input's own columns but for those withheld. `slices_of` gives scale and image.
     """
-    return read_labelled(sample.model_copy(update={"labels": None}))[0]
+    return read_labelled(sample.blinded())[0]
 
 
 def read_labelled(sample: Sample) -> tuple[AnnData, pd.Series | None]:
@@ -43,7 +43,7 @@ def read_labelled(sample: Sample) -> tuple[AnnData, pd.Series | None]:
     files = files_of(sample)
     adata, ids, positions = _read_rows(files, sample)
     keep = rows_to_keep(adata.obs, sample)
-    if "in_tissue" in adata.obs and files.matrix and "raw_feature_bc" in files.matrix.name:
+    if "in_tissue" in adata.obs and files.matrix and "raw_feature_bc" in "/".join(files.matrix.parts[-2:]):
         keep &= adata.obs["in_tissue"].to_numpy() == 1
     if not keep.any():
         raise InputError(f"{files.matrix} has no spots or cells in the tissue. Check the sample.")
@@ -56,15 +56,10 @@ def read_labelled(sample: Sample) -> tuple[AnnData, pd.Series | None]:
         )
 
     own = adata.obs
-    adata.obs = with_standard_columns(own, ids, sample)
+    adata.obs = with_standard_columns(own, ids, sample.blinded())
     labelled = own.set_axis(adata.obs_names).assign(id=adata.obs["id"])
     labelled = labelled if "slice" in labelled else labelled.assign(slice=adata.obs["slice"])
     if sample.annotation:
-        if find_column(sample.withheld, str(sample.annotation.column)) and sample.annotation.path is None:
-            raise InputError(
-                f"Sample {sample.sample}: {sample.annotation.column} is both `labels` and `annotation`. "
-                "Keep it as `annotation`, which is scored on slices that were left out."
-            )
         adata.obs["annotation"] = read_labels(sample.annotation, labelled, sample)
     _add_facts(adata, files, positions, sample)
     return adata, read_labels(sample.labels, labelled, sample) if sample.labels else None
@@ -117,14 +112,13 @@ def _read_rows(files: SpatialFiles, sample: Sample) -> tuple[AnnData, pd.Series,
         )
     if files.technology == "unknown" and (is_table(path) or path.suffix.lower() in (".parquet", ".pq")):
         return *_read_cell_table(path, sample), None
-    what = (
-        "is not a Space Ranger, Xenium, MERSCOPE or CosMx folder"
-        if path == sample.path
-        else "has no cell table"
-    )
+    if sample.path and sample.path.is_dir() and files.technology == "unknown":
+        lack = "is not a Space Ranger, Xenium, MERSCOPE or CosMx folder"
+    else:
+        lack = "holds no positions"
     raise InputError(
-        f"{sample.path} {what if sample.path and sample.path.is_dir() else 'holds no positions'}. For a matrix, "
-        "set `positions` to a table of id, x and y, or to Space Ranger's `spatial` folder."
+        f"{sample.path} {lack}. For a matrix, set `positions` to a table of id, x and y, or to Space "
+        "Ranger's `spatial` folder."
     )
 
 

@@ -9,7 +9,6 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
-from demarcate.errors import InputError
 from demarcate.io.labels import as_text
 from demarcate.io.spatial.facts import store_facts, stored_facts
 
@@ -18,10 +17,6 @@ def stack_samples(samples: Sequence[AnnData], genes: Literal["shared", "all"] = 
     """Stack the rows in order. With all genes, one that a sample lacks is zero there."""
     if len(samples) == 1:
         return samples[0]
-    if len({sample.obsm["spatial"].shape[1] for sample in samples}) > 1:
-        raise InputError(
-            "Some samples have 3D positions and others 2D. Give each kind a data set of its own."
-        )
     obs = stack_tables([sample.obs for sample in samples])
     obs.index = unique_names(obs, "sample", "slice")
     ends = np.cumsum([sample.n_obs for sample in samples])
@@ -45,6 +40,10 @@ def stack_samples(samples: Sequence[AnnData], genes: Literal["shared", "all"] = 
             stacked.obsm[key] = (
                 sparse.vstack(parts, "csr") if sparse.issparse(parts[0]) else np.concatenate(parts)
             )
+    if "spatial" not in stacked.obsm:
+        # Flat slices beside a block lie at z = 0.
+        positions = [sample.obsm["spatial"] for sample in samples]
+        stacked.obsm["spatial"] = np.vstack([np.pad(xy, ((0, 0), (0, 3 - xy.shape[1]))) for xy in positions])
     store_facts(stacked, {name: facts for sample in samples for name, facts in stored_facts(sample).items()})
     return stacked
 

@@ -15,7 +15,7 @@ _HINT = "The bin size is chosen from the file. To fix it, add bin_size: 25000 be
 
 
 def contact_drafts(survey: Survey) -> list[Draft]:
-    """Maps are compared within a data set, so those whose names differ in build or bin size are kept apart."""
+    """Maps are compared within a data set, so those of different builds or bin sizes are kept apart."""
     groups: dict[tuple[Any, ...], list[Row]] = defaultdict(list)
     for path in survey.take("contacts"):
         row: Row = {"path": path, **sample_row(path)}
@@ -24,7 +24,15 @@ def contact_drafts(survey: Survey) -> list[Draft]:
         truth = path.with_name(f"{sample_name(path)}.true_tads.bed")
         row |= {"labels": truth} if truth.is_file() else {}
         survey.claim(*(value for value in row.values() if isinstance(value, Path)))
-        groups[genome_in_name(path), bin_size_in_name(path), contact_format(path)].append(row)
+        form, bin_size = contact_format(path), bin_size_in_name(path)
+        if form in ("sparse", "dense") and "chrom" not in row:
+            row["chrom"] = ""
+            survey.notes.append(
+                f"{path.name} may not name its chromosome. If so, fill in `chrom` in its sheet."
+            )
+        if form == "dense" and bin_size is None:
+            survey.notes.append(f"{path.name} may not state its bin size. If so, give atlantic a `bin_size`.")
+        groups[genome_in_name(path), bin_size, form].append(row)
 
     beds = [path for path, kind in survey.kinds.items() if kind == "peaks"]
     beds = [path for path in beds if not re.search("(?i)tads?[^a-z]|domain|arrowhead", path.name)]

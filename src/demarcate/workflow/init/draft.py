@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from importlib.util import find_spec
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,11 @@ def shared_name(paths: Sequence[Path]) -> str:
     """The name of the one sample, or of the folder that holds them all."""
     name = sample_name(Path(os.path.commonpath(paths)))
     return re.sub(r"\W+", "_", name).strip("_")[:60] or "data"
+
+
+def shared_start(first: str, second: str) -> int:
+    """How many characters two names begin with alike."""
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False)))
 
 
 def labels_beside(path: Path) -> Row:

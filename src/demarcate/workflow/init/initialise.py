@@ -15,7 +15,7 @@ from demarcate.workflow.init.survey import Survey, survey_paths
 from demarcate.workflow.init.writing import CONFIG, refuse_to_overwrite, write_project
 
 _LACKING = {
-    "counts": "has one modality and no positions. Name its table of positions or its other modalities with it.",
+    "counts": "has one modality and no positions. Name its positions or its other modalities with it.",
     "outcomes": "is a survival table without slides. Name their folder, archive or GDC manifest with it.",
     "peaks": "belongs to no contact map. Name a .hic, .cool or .mcool file of the same build with it.",
 }
@@ -37,9 +37,9 @@ def initialise(paths: Sequence[Path], folder: Path) -> list[str]:
     problems = _problems(survey)
     if not drafts:
         nothing = (
-            f"{examples(paths)} holds nothing that Demarcate reads. It takes Space Ranger, Xenium, MERSCOPE and "
-            "CosMx folders, h5ad, h5mu and 10x matrices, cell tables, contact maps, slides and their features. "
-            "Unpack any archive of a vendor's folder first."
+            f"{examples(paths)} holds nothing that Demarcate reads. It takes Space Ranger, Xenium, MERSCOPE "
+            "and CosMx folders, h5ad, h5mu and 10x matrices, cell tables, contact maps, slides and their "
+            "features. Unpack any archive of a vendor's folder first."
         )
         raise InputError("\n".join(problems or [nothing]))
 

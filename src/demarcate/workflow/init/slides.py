@@ -1,13 +1,12 @@
 """Drafting cohorts of slides, with their outcomes where a table was given."""
 
-from os.path import commonprefix
 from pathlib import Path
 from typing import Any
 
 from demarcate.errors import InputError
 from demarcate.io.clinical.recognise import clinical_block
 from demarcate.io.slides.listing import find_slides, is_manifest
-from demarcate.workflow.init.draft import Draft, shared_name
+from demarcate.workflow.init.draft import Draft, shared_name, shared_start
 from demarcate.workflow.init.survey import Survey
 
 _MISSING_OUTCOMES = (
@@ -52,7 +51,7 @@ def _of_files(files: list[Path], what: str, survey: Survey) -> Draft:
 
 def _add_outcomes(draft: Draft, tables: list[Path], survey: Survey) -> None:
     """Of several tables, a cohort takes the one whose name begins most like its own."""
-    likeness = [len(commonprefix([shared_name([table]), draft.name])) for table in tables]
+    likeness = [shared_start(shared_name([table]), draft.name) for table in tables]
     if not tables or likeness.count(max(likeness)) > 1:
         draft.analyses = {"slide_features": {}}
         unclear = "could belong to several survival tables. Name one as `clinical`, and add hgsurvnet."

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
-from os.path import commonprefix
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,15 @@ from demarcate.io.spatial.read import read_spatial
 from demarcate.io.spatial.slices import slices_of
 from demarcate.io.tables import find_column
 from demarcate.workflow.chains.domains.inputs import input_problems
-from demarcate.workflow.init.draft import Draft, Row, has_torch, labels_beside, named_rows, shared_name
+from demarcate.workflow.init.draft import (
+    Draft,
+    Row,
+    has_torch,
+    labels_beside,
+    named_rows,
+    shared_name,
+    shared_start,
+)
 from demarcate.workflow.init.survey import Survey
 
 _TITLES = {
@@ -89,7 +96,7 @@ def _with_positions(matrix: Path, survey: Survey) -> Row | None:
         tables = [matrix.parent / "spatial" if (matrix.parent / "spatial").is_dir() else matrix.parent]
     stem = matrix.name.split(".")[0]
     # Arrays of one design share their ids, so a namesake is tried first.
-    tables.sort(key=lambda table: (-len(commonprefix([table.name, stem])), "label" in table.name.lower()))
+    tables.sort(key=lambda table: (-shared_start(table.name, stem), "label" in table.name.lower()))
     errors = []
     for table in tables:
         row = {"path": matrix, "positions": table}

@@ -17,7 +17,10 @@ from demarcate.workflow.chains.domains.result import Evaluation
 
 _MOST_PLACED = 200_000
 _MANY_EMPTY = 0.05
-_UMAP = "McInnes L, Healy J, Melville J (2018). UMAP: Uniform Manifold Approximation and Projection. arXiv:1802.03426."
+_UMAP = (
+    "McInnes L, Healy J, Melville J (2018). UMAP: Uniform Manifold Approximation and Projection for "
+    "Dimension Reduction. arXiv:1802.03426."
+)
 
 
 def _has_genes(result: Evaluation) -> bool:

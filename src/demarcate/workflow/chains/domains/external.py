@@ -44,6 +44,4 @@ def score(job: Job[Any], paths: dict[str, Path], summary: Summary) -> None:
     summary.metric("coverage", covered.mean(), n=len(covered))
     summary.key_metrics.append("coverage")
     if not covered.all():
-        concern(
-            f"The other tool labels {covered.sum():,} of the {len(covered):,} {result.unit}; only those are scored."
-        )
+        concern(f"Scores cover the {covered.sum():,} of {len(covered):,} {result.unit} that the tool labels.")

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 from anndata import AnnData
 
+from demarcate.core.expression import value_kind
 from demarcate.core.progress import progress
 from demarcate.errors import InputError, concern, examples
 from demarcate.io.labels import required_column
@@ -18,6 +19,7 @@ from demarcate.workflow.job import Job
 
 _LEAST_SHARED = 0.25
 _ENOUGH_GENES = 500
+_VALUES = {"counts": "unlogged", "linear": "unlogged", "log": "logged", "scaled": "centred"}
 _MOST_BYTES_CHECKED = 100_000_000
 
 
@@ -35,9 +37,24 @@ def _stacked(samples: Sequence[AnnData], settings: Any, needs_genes: bool) -> An
             raise InputError(f"The samples' features `{features}` differ in number. Set `joint: false`.")
     if needs_genes and features in (None, "X"):
         _check_genes(samples)
+    if len(samples) > 1:
+        _check_alike(samples, compare_values=needs_genes and features is None)
     stacked = stack_samples(samples)
     check_features_shared(stacked, features, joint=settings.joint, shared=settings.features_shared)
     return stacked
+
+
+def _check_alike(samples: Sequence[AnnData], compare_values: bool) -> None:
+    """Values that are logged in one sample and not in another would be normalised wrongly in one of them."""
+    kinds = {}
+    for sample in samples:
+        kind = f"{sample.obsm['spatial'].shape[1]}D positions"
+        if compare_values:
+            kind += f" and {_VALUES[value_kind(sample.X)]} values"
+        kinds[kind] = sample.obs["sample"].iloc[0]
+    if len(kinds) > 1:
+        held = "; ".join(f"{name} has {kind}" for kind, name in kinds.items())
+        raise InputError(f"The samples are not alike: {held}. Prepare them alike, or set `joint: false`.")
 
 
 def _check_genes(samples: Sequence[AnnData]) -> None:
@@ -46,7 +63,7 @@ def _check_genes(samples: Sequence[AnnData]) -> None:
     if fewest.n_vars == 0:
         columns = [name for name, column in fewest.obs.items() if 1 < column.nunique() < 200]
         raise InputError(
-            f"Sample {fewest.obs['sample'].iloc[0]} has no genes. Set `features` to ready ones, or use mender "
+            f"Sample {fewest.obs['sample'].iloc[0]} has no genes. Set `features`, or use mender "
             f"with `states` set to a column of cell types{f' ({examples(columns, 6)})' if columns else ''}."
         )
     shared = reduce(pd.Index.intersection, (sample.var_names for sample in samples))
@@ -63,7 +80,7 @@ def _check_genes(samples: Sequence[AnnData]) -> None:
 
 
 def input_problems(samples: Sequence[Sample], settings: Any) -> list[str]:
-    """What would stop a run. Samples are read in full up to a size; of the rest only the layout is checked."""
+    """What would stop a run. Samples are read up to a total size; of the rest, the layout is checked."""
     states = getattr(settings, "states", None)
     problems, read, budget = [], [], _MOST_BYTES_CHECKED
     for sample in samples:
@@ -73,7 +90,7 @@ def input_problems(samples: Sequence[Sample], settings: Any) -> list[str]:
             if size > budget:
                 continue
             budget -= size
-            adata, _ = read_labelled(sample.blinded().model_copy(update={"labels": sample.labels}))
+            adata, _ = read_labelled(sample)
             if states:
                 required_column(adata.obs.columns, states, sample, "states")
             _stacked([adata], settings, needs_genes=not states)

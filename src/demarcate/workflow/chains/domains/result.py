@@ -87,6 +87,8 @@ class Evaluation:
 
     def finish(self) -> None:
         """Write result.h5ad and the summary."""
+        if self.truth is not None and "truth" not in self.adata.obs:
+            self.adata.obs["truth"] = self.truth
         self.adata.uns["demarcate"] = json.dumps(self.job.provenance)
         self.adata.uns["domain_colors"] = list(self.colours.values())
         write_h5ad(self.adata, self.job.out / "result.h5ad")

@@ -19,10 +19,9 @@ def add_scores(result: Evaluation, method: str) -> None:
     numbers = [len(result.domains[scope.rows].dropna().unique()) for scope in result.scopes]
     summary.metric("n_domains", float(np.mean(numbers)), n=n_rows)
     number = str(numbers[0]) if min(numbers) == max(numbers) else f"{min(numbers)} to {max(numbers)}"
-    summary.headline = (
-        f"{method} found {number} domain{'' if number == '1' else 's'}{' a slice' if len(numbers) > 1 else ''} "
-        f"in {n_rows:,} {result.unit}{f' of {n_slices} slices' if n_slices > 1 else ''}."
-    )
+    found = f"{number} domain" + "s" * (number != "1") + " a slice" * (len(numbers) > 1)
+    place = f"{n_rows:,} {result.unit}" + f" of {n_slices} slices" * (n_slices > 1)
+    summary.headline = f"{method} found {found} in {place}."
     summary.key_metrics = ["n_domains", "coherence"]
     if result.truth is None or (scores := _slice_scores(result, result.truth)).empty:
         return
