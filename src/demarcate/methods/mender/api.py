@@ -31,11 +31,11 @@ def mender(
     `adata` has positions in `obsm["spatial"]`, perhaps `obs["slice"]`, and counts in `X` or cell types in the
     column named by `states`. The `parameters` are those of the config, such as `n_domains=7`.
 
-    `save_reference` is a file to write for `mender_map`. It transfers the column `annotation`, or without one
-    the domains found.
+    `save_reference` is a file to write for `mender_map`. It transfers the column `annotation`, or
+    without one the domains found.
 
     Writes:
-        obs["mender"], obs["mender_confidence"]: each cell's domain, from "1" for the largest, and its support.
+        obs["mender"], obs["mender_confidence"]: the domain, from "1" for the largest, and its support.
         obs["mender_<k>"]: the domains merged into k. `key_added` renames these three.
         obs["mender_state"], obsm["mender_states"]: the first set of cell states, and the numbers of all.
         obsm["X_mender"]: the components of the context.

@@ -21,8 +21,7 @@ from demarcate.methods.mender.refine import refine
 from demarcate.methods.mender.settings import MenderSettings
 from demarcate.methods.mender.stored import StateModel, States, restored
 
-_COMPONENTS_OF_FEW_DOMAINS = 15
-_SURPLUS = 1.4
+_SURPLUS = (1.2, 1.4, 1.6, 1.8)
 _STARTS = 12
 _LEAST_KEPT = 0.1
 
@@ -77,8 +76,6 @@ def _find_domains(
             return replace(domains, levels=merge_by_information(states, domains.labels, domains.n_domains))
         posteriors, evidence = np.eye(domains.n_domains, dtype=np.float32)[domains.labels], None
     else:
-        # Later components hold small domains, and noise that would mislead a search for a few large ones.
-        embedding = embedding[:, : max(_COMPONENTS_OF_FEW_DOMAINS, n_domains or 0)]
         ensemble, evidence = fit_domains(
             embedding,
             n_domains,

@@ -23,6 +23,7 @@ MAX_STATES = 2000
 NO_COUNTS = "no counts"
 UNLABELLED = "unlabelled"
 _MOST_CELLS_PARTITIONED = 20_000
+_SMALLEST_STATE = 0.002
 
 
 def add_states(cells: AnnData, settings: MenderSettings, seed: int) -> None:
@@ -120,9 +121,12 @@ def numbered_apart(
         states[measured, column] = len(names) + labels[:, column]
         prefix = f"set {column + 1}: " if column else ""
         names += [f"{prefix}{name}" for name in (*range(1, size + 1), NO_COUNTS)]
-    if len(names) > MAX_STATES:
-        raise InputError(f"There are over {MAX_STATES:,} cell states. Lower `state_resolutions`.")
     return states, names
+
+
+def _with_strays_pooled(communities: NDArray[np.int32]) -> NDArray[np.int32]:
+    """Cells with a count or two are exactly alike, and form islands by the hundred. They become one state."""
+    return np.minimum(communities, np.sum(np.bincount(communities) >= _SMALLEST_STATE * len(communities)))
 
 
 def _states_of_values(
@@ -155,7 +159,10 @@ def _states_of_values(
     del components
     graph = neighbour_graph(points[rows], settings.n_neighbours - 1, seed=seed)
     example_states = np.column_stack(
-        [graph.partition(resolution, seed=seed) for resolution in settings.state_resolutions]
+        [
+            _with_strays_pooled(graph.partition(resolution, seed=seed))
+            for resolution in settings.state_resolutions
+        ]
     )
     labels = predicted_states(points[rows], example_states, points)
     if not settings.linear_states:

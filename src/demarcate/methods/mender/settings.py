@@ -38,7 +38,9 @@ class MenderSettings(DomainSettings):
     )
     state_resolutions: Annotated[
         tuple[PositiveFloat, ...], _ONE_OR_MANY, Field(min_length=1, max_length=10)
-    ] = setting((1, 2, 4), "preprocess", "Leiden resolutions. Each gives a set of states; all are counted.")
+    ] = setting(
+        (1, 2, 3, 4, 6), "preprocess", "Leiden resolutions. Each gives a set of states; all are counted."
+    )
     state_metric: Literal["cosine", "euclidean"] = setting(
         "cosine", "preprocess", "The distance between cells' components."
     )
@@ -58,7 +60,9 @@ class MenderSettings(DomainSettings):
     context: Literal["kernels", "rings"] = setting(
         "kernels", "embed", "`kernels` pools the rings under three Gaussians; `rings` keeps each apart."
     )
-    context_pcs: int = setting(30, "embed", "Principal components of the context.", ge=1, le=200)
+    context_pcs: int = setting(
+        20, "embed", "Principal components of the context. Use more than `n_domains`.", ge=1, le=200
+    )
     clustering: Literal["mixture", "leiden"] = setting(
         "mixture", "cluster", "How the contexts are clustered. A `resolution` always means Leiden."
     )
