@@ -17,6 +17,24 @@ datasets:
     analyses:
       mender: {}
 
+  demo_multimodal:
+    description: CITE-seq of two donors, as Cell Ranger writes it.
+    simulate: multimodal
+    samples: [{sample: donor_1, batch: first}, {sample: donor_2, batch: second}]
+    path: "{sample}.h5"
+    labels: "{sample}.labels.tsv"
+    annotation: "{sample}.labels.tsv"
+    analyses:
+      wnn: {resolution: 0.4}
+      rna_only: {resolution: 0.4}
+
+  demo_query:
+    description: A third donor with RNA alone, mapped onto the other two.
+    simulate: multimodal
+    samples: [{sample: query, path: query.h5, labels: query.labels.tsv}]
+    analyses:
+      wnn_map: {reference: demo_multimodal/wnn}
+
   demo_hic:
     description: Contact maps of two controls and a mutant, with ChIP peaks.
     simulate: contacts

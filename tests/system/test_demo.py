@@ -6,7 +6,7 @@ from playwright.sync_api import sync_playwright
 from system.running import ROOT, record, rules_run, run, score
 
 pytestmark = pytest.mark.slow
-DATASETS = ("demo_visium", "demo_xenium", "demo_multimodal", "demo_hic", "demo_slides")
+DATASETS = ("demo_visium", "demo_xenium", "demo_multimodal", "demo_query", "demo_hic", "demo_slides")
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,7 @@ def test_an_installed_package_runs_the_demo(tmp_path, version, source):
     )
     run(tmp_path / "run", program=program)
     assert score(tmp_path / "run", "demo_visium/stconvm", "ARI") > 0.7
-    assert len(list(tmp_path.glob("run/results/*/report.html"))) == 5
+    assert len(list(tmp_path.glob("run/results/*/report.html"))) == 6
 
 
 @pytest.mark.on_demand

@@ -31,32 +31,46 @@ class Peaks(Checked):
 
 class Sample(Checked):
     sample: str = Field(description="A name.")
-    path: Path | None = Field(None, description="A file or a vendor's folder.")
-    image: Path | None = Field(None, description="The H&E image, if the folder has no better one.")
-    positions: Path | None = Field(None, description="A table of positions, or a `spatial` folder.")
-    bins: Path | None = Field(None, description="HiC-Pro's table of bins.")
-    modalities: dict[str, Path] = Field({}, description="One file a modality, given as `path_<modality>`.")
-    labels: LabelSource | None = Field(None, description="Truth, for scoring only: a file or a column.")
-    ignore_labels: Texts = Field(UNSCORED_LABELS, description="Labels that are clustered but not scored.")
-    annotation: LabelSource | None = Field(None, description="Labels to learn from: a file or a column.")
-    slice: str | None = Field(None, description="A value, or a column of the input.")
-    patient: str | None = Field(None, description="A value, or a column of the input.")
-    condition: str | None = Field(None, description="A value, or a column of the input.")
-    batch: str | None = Field(None, description="A value, or a column of the input.")
-    where: dict[str, Texts] = Field({}, description="Rows to keep, such as `{batch: [p3, p4]}`.")
-    columns: dict[str, str] = Field({}, description="The input's own names for ours, such as `{x: X_um}`.")
-    um_per_unit: float | None = Field(None, gt=0, description="µm per unit of the positions.")
-    mpp: float | None = Field(None, gt=0, description="µm per pixel of a slide that states none.")
-    n_domains: int | None = Field(None, ge=1, description="For this sample, when slices are clustered alone.")
-    chrom: str | None = Field(None, description="The chromosome of a bare matrix.")
-    genome: str | None = Field(None, description="The build of the contact map, such as `hg38`.")
-    peaks: dict[str, Peaks] = Field({}, description="ChIP sets by name, each with a `path` and a `genome`.")
-    time: float | None = Field(None, ge=0, description="Days to death or to the last follow-up.")
-    event: int | None = Field(None, ge=0, le=1, description="1 = died, 0 = censored.")
-    site: str | None = Field(None, description="The hospital.")
-    fold: str | None = Field(None, description="A fixed cross-validation fold.")
-    extra: dict[str, str] = Field({}, description="A sheet's other columns, such as covariates.")
-    withheld: Texts = Field((), description="Columns of the input that no method may see.")
+    path: Path | None = Field(default=None, description="A file or a vendor's folder.")
+    image: Path | None = Field(default=None, description="The H&E image, if the folder has no better one.")
+    positions: Path | None = Field(default=None, description="A table of positions, or a `spatial` folder.")
+    bins: Path | None = Field(default=None, description="HiC-Pro's table of bins.")
+    modalities: dict[str, Path] = Field(
+        default={}, description="One file a modality, given as `path_<modality>`."
+    )
+    labels: LabelSource | None = Field(
+        default=None, description="Truth, for scoring only: a file or a column."
+    )
+    ignore_labels: Texts = Field(
+        default=UNSCORED_LABELS, description="Labels that are clustered but not scored."
+    )
+    annotation: LabelSource | None = Field(
+        default=None, description="Labels to learn from: a file or a column."
+    )
+    slice: str | None = Field(default=None, description="A value, or a column of the input.")
+    patient: str | None = Field(default=None, description="A value, or a column of the input.")
+    condition: str | None = Field(default=None, description="A value, or a column of the input.")
+    batch: str | None = Field(default=None, description="A value, or a column of the input.")
+    where: dict[str, Texts] = Field(default={}, description="Rows to keep, such as `{batch: [p3, p4]}`.")
+    columns: dict[str, str] = Field(
+        default={}, description="The input's own names for ours, such as `{x: X_um}`."
+    )
+    um_per_unit: float | None = Field(default=None, gt=0, description="µm per unit of the positions.")
+    mpp: float | None = Field(default=None, gt=0, description="µm per pixel of a slide that states none.")
+    n_domains: int | None = Field(
+        default=None, ge=1, description="For this sample, when slices are clustered alone."
+    )
+    chrom: str | None = Field(default=None, description="The chromosome of a bare matrix.")
+    genome: str | None = Field(default=None, description="The build of the contact map, such as `hg38`.")
+    peaks: dict[str, Peaks] = Field(
+        default={}, description="ChIP sets by name, each with a `path` and a `genome`."
+    )
+    time: float | None = Field(default=None, ge=0, description="Days to death or to the last follow-up.")
+    event: int | None = Field(default=None, ge=0, le=1, description="1 = died, 0 = censored.")
+    site: str | None = Field(default=None, description="The hospital.")
+    fold: str | None = Field(default=None, description="A fixed cross-validation fold.")
+    extra: dict[str, str] = Field(default={}, description="A sheet's other columns, such as covariates.")
+    withheld: Texts = Field(default=(), description="Columns of the input that no method may see.")
 
     def blinded(self) -> Self:
         """The sample as methods get it: without anything that serves scoring only."""
@@ -74,7 +88,9 @@ class Sample(Checked):
 
 class Clinical(Checked):
     path: Path = Field(description="The table of outcomes.")
-    columns: dict[str, str] = Field({}, description="The table's own names for ours.")
-    where: dict[str, Texts] = Field({}, description="Rows to keep.")
-    time_unit: Literal["days", "months", "years"] | None = Field(None, description="The unit of `time`.")
-    event_value: str | None = Field(None, description="The value of `event` that means death.")
+    columns: dict[str, str] = Field(default={}, description="The table's own names for ours.")
+    where: dict[str, Texts] = Field(default={}, description="Rows to keep.")
+    time_unit: Literal["days", "months", "years"] | None = Field(
+        default=None, description="The unit of `time`."
+    )
+    event_value: str | None = Field(default=None, description="The value of `event` that means death.")

@@ -27,9 +27,11 @@ from demarcate.workflow.yaml_text import Block, as_block, load_yaml
 
 
 class Config(Checked):
-    run: Texts | None = Field(None, description="The data sets to run. By default, those of the file.")
-    seed: int = Field(0, ge=0, lt=2**31, description="Decides every random choice.")
-    datasets: Any = Field(None, description="The data sets, by name.")
+    run: Texts | None = Field(
+        default=None, description="The data sets to run. By default, those of the file."
+    )
+    seed: int = Field(default=0, ge=0, lt=2**31, description="Decides every random choice.")
+    datasets: Any = Field(default=None, description="The data sets, by name.")
 
 
 def load_plan(files: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> Plan:
