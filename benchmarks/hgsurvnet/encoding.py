@@ -12,7 +12,7 @@ from demarcate.io.slides.bag import Bag, read_bag
 from demarcate.methods.hgsurvnet.slides.settings import DEFAULT_ENCODER
 from demarcate.simulate.slides import write_large_slide
 
-N_PATCHES = 1000
+N_PATCHES = 600
 _OURS = (
     "import sys, demarcate; from pathlib import Path; from demarcate.io.slides.bag import write_bag; "
     "(bag,) = demarcate.slide_features(sys.argv[1], mpp=0.5, n_patches=int(sys.argv[2])); "
@@ -30,9 +30,9 @@ def encode(bench: Bench, name: str, slide: Path, n_patches: int, *, threads: int
 
 
 def measure(bench: Bench) -> None:
-    write_large_slide(bench.scratch / "simulated.svs", 30_000, 24_000)
+    write_large_slide(bench.scratch / "simulated.tiff", 30_000, 24_000)
     slides = {
-        "slide_simulated": bench.scratch / "simulated.svs",
+        "slide_simulated": bench.scratch / "simulated.tiff",
         "slide_tcga_jpeg2000": bench.data / "slides/wsi/tcga-cr-7395-01a-01-ts1.svs",
     }
     peer = [sys.executable, Path(__file__).with_name("peer_eager_loop.py")]

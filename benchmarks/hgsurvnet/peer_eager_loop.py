@@ -1,4 +1,4 @@
-"""Slide to features as CLAM-style tools do it: OpenSlide, torchvision's transforms and an eager fp32 ResNet-50.
+"""Slide to features as CLAM-style tools do it: OpenSlide, torchvision and an eager fp32 ResNet-50.
 
 Usage: SLIDE OUR_H5 WEIGHTS OUT_NPY. It is handed our coordinates, so it spends nothing on finding tissue.
 """

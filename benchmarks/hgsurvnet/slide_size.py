@@ -9,7 +9,7 @@ N_PATCHES = 128
 
 
 def measure(bench: Bench) -> None:
-    slide = bench.scratch / "simulated.svs"
+    slide = bench.scratch / "simulated.tiff"
     for width, height in SIZES:
         write_large_slide(slide, width, height)
         encode(bench, f"slide_{width}x{height}", slide, N_PATCHES)

@@ -21,15 +21,19 @@ SMALL = {"encoder": "resnet18.a1_in1k", "resnet_stages": 1, "patch_size": 64, "n
 CONFIG = {"datasets": {"TCGA-LUSC": {"analyses": {"slide_features": SMALL}}}}
 
 
-@pytest.fixture
-def project(host, tmp_path):
-    write_cohort(tmp_path, 4, 0, side=512)
+def serve_slides(host, folder, names):
+    write_cohort(folder, len(names), 0, side=512)
     files = []
-    for number, path in enumerate(sorted(tmp_path.glob("slides/*"))):
+    for number, path in enumerate(sorted(folder.glob("slides/*-A.svs"))):
         host.files[f"/data/id-{number}"] = content = path.read_bytes()
         facts = {"md5sum": hashlib.md5(content).hexdigest(), "file_size": len(content)}
-        files.append({"file_id": f"id-{number}", "file_name": f"{NAMES[number]}.svs", **facts})
+        files.append({"file_id": f"id-{number}", "file_name": f"{names[number]}.svs", **facts})
     host.hits = {"/files": {"TCGA-LUSC": files}, "/cases": {"TCGA-LUSC": [{"case_id": "case-0"}]}}
+
+
+@pytest.fixture
+def project(host, tmp_path):
+    serve_slides(host, tmp_path, NAMES)
     (tmp_path / "project").mkdir()
     return tmp_path / "project"
 
@@ -106,3 +110,16 @@ def test_paging_gives_every_real_file_and_case(host, data, tmp_path):
     assert (len(rows), host.requests.count("/files")) == (2034, 5 + 3)
     names = [row["filename"] for row in rows]
     assert len(names) - len(unwanted_tcga_slides(names)) == 860
+
+
+@pytest.mark.slow
+def test_tcga_goes_from_its_name_to_a_risk_for_each_patient(host, data, tmp_path, run_config):
+    cases = json.loads(gzip.decompress((data / "slides/tables/gdc_cases_lusc.json.gz").read_bytes()))
+    outcomes = pd.read_csv(data / "slides/cohorts/tcga_lusc_hipt.survival.tsv", sep="\t")
+    patients = outcomes.drop_duplicates("patient_id").groupby("event").head(16)
+    serve_slides(host, tmp_path, patients["slide_id"].tolist())
+    host.hits["/cases"]["TCGA-LUSC"] = cases
+    settings = {**SMALL, "folds": 2, "epochs": 2, "baselines": []}
+    results = run_config({"datasets": {"TCGA-LUSC": {"analyses": {"hgsurvnet": settings}}}})
+    risks = pd.read_csv(results / "TCGA-LUSC/hgsurvnet/risk.tsv", sep="\t")
+    assert sorted(risks["patient"]) == sorted(patients["patient_id"])

@@ -50,8 +50,8 @@ def test_a_slide_without_a_scale_asks_for_the_mpp_column(tmp_path, small):
 
 def test_a_thumbnail_in_blocks_is_openslides_and_unscanned_glass_is_white(tmp_path, monkeypatch):
     monkeypatch.setattr("demarcate.io.slides.image._BLOCK", 64)
-    write_large_slide(tmp_path / "a.svs", 3072, 2048)
-    with open_slide(tmp_path / "a.svs") as slide:
+    write_large_slide(tmp_path / "a.tiff", 3072, 2048)
+    with open_slide(tmp_path / "a.tiff") as slide:
         ours, theirs = slide.thumbnail(16), np.asarray(slide.reader.get_thumbnail((192, 128)), int)
     assert np.abs(ours - theirs).mean() < 0.5
     assert ours[-1, -1].tolist() == [255] * 3

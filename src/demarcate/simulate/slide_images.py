@@ -1,4 +1,4 @@
-"""Painting a map of tissue kinds as an H&E slide, and writing it as a pyramidal Aperio file."""
+"""Painting a map of tissue kinds as an H&E slide, and writing it as a pyramidal Aperio or TIFF file."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -48,7 +48,11 @@ def _textures(downsample: int) -> NDArray[np.uint8]:
 def write_slide(
     path: Path, kinds: NDArray[np.uint8], cell: int, *, mpp: float | None = 0.5, sparse: bool = False
 ) -> None:
-    """Each entry of `kinds` becomes `cell` pixels square. A `sparse` file leaves out tiles of bare glass."""
+    """Each entry of `kinds` becomes `cell` pixels square.
+
+    A `sparse` file leaves out tiles of bare glass. It is a generic TIFF, because OpenSlide takes an Aperio
+    file's missing tiles for damage and redraws every level above them.
+    """
     height, width = kinds.shape[0] * cell, kinds.shape[1] * cell
     description = f"Aperio (simulated by Demarcate)\n{width}x{height}" + (f"|MPP = {mpp}" if mpp else "")
     downsamples = [1, *(4**level for level in range(1, 5) if min(width, height) // 4**level >= _TILE)]
@@ -64,7 +68,13 @@ def write_slide(
                 compression="jpeg",
                 photometric="ycbcr",
                 subsampling=(2, 2),
-                description=description,
+                description=None if sparse else description,
+                subfiletype=int(sparse and downsample > 1),
+                **(
+                    {"resolution": (1e4 / mpp / downsample,) * 2, "resolutionunit": "CENTIMETER"}
+                    if sparse and mpp
+                    else {}
+                ),
                 metadata=None,
             )
 

@@ -140,7 +140,7 @@ def _h5_fields(path: Path) -> dict[str, Any]:
         side = (
             stated.get("tile_size_um", stated.get("tile_size")) if in_um else stated.get("patch_size_level0")
         )
-        fields = {
+        fields: dict[str, Any] = {
             "features": np.asarray(file[key]),
             "coords": np.asarray(file["coords"]) if "coords" in file else None,
             "patch_side": None if side is None else float(side),
