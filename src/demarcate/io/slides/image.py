@@ -95,10 +95,6 @@ def open_slide(path: Path) -> Iterator[Slide]:
         ) from None
 
 
-def is_whole_slide(path: Path) -> bool:
-    return OpenSlide.detect_format(path) is not None
-
-
 def dicom_series(path: Path) -> str | None:
     try:
         with open_slide(path) as slide:
