@@ -105,6 +105,7 @@ def test_a_truncated_file_is_refused(name, share, files, tmp_path):
     ("name", "text", "message"),
     [
         ("page.hic", "<html>Not found</html>\n<p>\n", "not a contact map"),
+        ("hg19.chrom.sizes", "chr1\t9\nchr2\t8\n", "not a contact map"),
         ("dump.gz", "0 0 5\n0 25000 2\n", "does not name its chromosome"),
         ("chr1.txt", "1 1 5\n1 2 2\n", "_abs.bed"),
         ("chr1.txt", "1 2 3 1\n" * 4, "does not state its bin size"),
@@ -122,9 +123,9 @@ def test_a_file_that_cannot_serve_names_the_cause(name, text, message, tmp_path)
 
 
 def test_an_absent_bin_size_or_chromosome_lists_those_present(cool):
-    with pytest.raises(InputError, match="no 20 kb bins. Set bin_size to one of 25000"):
+    with pytest.raises(InputError, match=r"no 20 kb bins. Set bin_size to one of 25000"):
         demarcate.atlantic(cool, bin_size="20kb")
-    with pytest.raises(InputError, match="no chromosome chr3.*chr1, chr2"):
+    with pytest.raises(InputError, match=r"no chromosome chr3.*chr1, chr2"):
         demarcate.atlantic(cool, chromosomes=["chr3"])
 
 

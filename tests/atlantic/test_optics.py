@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 from sklearn.cluster import OPTICS, cluster_optics_xi
+from sklearn.metrics import pairwise_distances
 
 import demarcate
 from demarcate.methods.atlantic import optics
@@ -50,7 +51,9 @@ def test_the_walk_on_a_band_equals_that_on_all_pairs_with_the_far_ones_infinite(
 
 
 def published(matrix, bin_size, distance, min_pts):
-    labels = OPTICS(min_samples=min_pts, metric=distance, xi=0.05).fit(matrix).labels_
+    # Left to itself, scikit-learn works out each cosine twice, and its rounding then breaks ties.
+    given = pairwise_distances(matrix, metric="cosine") if distance == "cosine" else matrix
+    labels = OPTICS(min_samples=min_pts, metric=distance.replace("cosine", "precomputed")).fit(given).labels_
     labels[~matrix.any(axis=1)] = -1
     cuts = np.r_[0, np.flatnonzero(np.diff(labels)) + 1, len(labels)]
     spans = np.column_stack([cuts[:-1], cuts[1:]])[labels[cuts[:-1]] >= 0] * bin_size

@@ -22,7 +22,7 @@ def metrics(folder):
 
 @pytest.fixture(scope="module")
 def inputs(genome, cool, tmp_path_factory):
-    """The mutant lacks a boundary, names its chromosomes without `chr`, and has an empty one and a scaffold."""
+    """The mutant lacks a boundary, omits `chr`, and has an empty chromosome and a scaffold."""
     folder, first = tmp_path_factory.mktemp("tads"), genome["chr1"]
     mutant = {"1": replace(first, boundaries=np.delete(first.boundaries, 2)), "2": genome["chr2"]}
     write_cool(folder / "plain.cool", mutant, 25_000, 40_000, 1)

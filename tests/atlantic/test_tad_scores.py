@@ -75,8 +75,10 @@ def test_boundaries_are_shared_gained_lost_or_variable():
         "chr1\t0\t200\nchr1\t200\t500\n",
         'track name="my tads" color=0,0,255\n# by hand\nchr1\t0\t200\nchr1\t200\t500\n',
         "\ufeffChrom;Start;End\r\nchr1;0;2e+02\r\n\r\nchr1;200;500\r\n",
-        "#chr1\tx1\tx2\tchr2\ty1\ty2\n# juicer_tools\nchr1\t0\t200\tchr1\t0\t200\nchr1\t200\t500\tchr1\t200\t500\n",
-        "chr from.id from.coord to.id to.coord tag\nchr1 1 0 2 200 domain\nchr1 3 200 5 500 domain\nchr1 6 500 6 600 gap\n",
+        "#chr1\tx1\tx2\tchr2\ty1\ty2\n# juicer_tools\n"
+        "chr1\t0\t200\tchr1\t0\t200\nchr1\t200\t500\tchr1\t200\t500\n",
+        "chr from.id from.coord to.id to.coord tag\nchr1 1 0 2 200 domain\nchr1 3 200 5 500 domain\n"
+        "chr1 6 500 6 600 gap\n",
     ],
 )
 def test_domains_are_read_as_callers_and_people_write_them(text, tmp_path):

@@ -42,10 +42,10 @@ class TadScores:
                 ratios[f"peak_fold_{mark}"] = (*found.at_boundary, found.n_boundaries)
         for word, calls in self.others.items():
             if key in calls:
-                ours, theirs = band.positions(edges), np.unique(calls[key])
-                matches = count_matches(ours, theirs, band.bin_size)
-                ratios[f"{word}_f1"] = (2 * matches, len(ours) + len(theirs), len(theirs))
-                ratios[f"{word}_precision"] = (matches, len(ours), len(ours))
+                theirs = np.unique(band.edges(calls[key]))
+                matches = count_matches(edges, theirs, tolerance=1)
+                ratios[f"{word}_f1"] = (2 * matches, len(edges) + len(theirs), len(theirs))
+                ratios[f"{word}_precision"] = (matches, len(edges), len(edges))
                 ratios[f"{word}_recall"] = (matches, len(theirs), len(theirs))
 
     def overall(self) -> dict[str, float]:
@@ -80,7 +80,9 @@ def _of_the_blocks(band: Band, tads: Spans) -> dict[str, Ratio]:
         tads[:, 1], minlength=band.n_bins + 1
     )
     n_mapped = int(band.covered.sum())
-    ratios = {"coverage": (band.covered[depth.cumsum()[:-1] > 0].sum(), n_mapped, n_mapped)}
+    ratios: dict[str, Ratio] = {
+        "coverage": (int(band.covered[depth.cumsum()[:-1] > 0].sum()), n_mapped, n_mapped)
+    }
     apart = innermost(tads)
     for metric, values in zip(("tad_quality", "tad_quality_oe"), tad_quality(band, apart), strict=True):
         ratios[metric] = values.sum(), len(values), len(values)

@@ -44,6 +44,11 @@ class Band:
         """Edges between bins, in base pairs."""
         return np.minimum(edges.astype(np.int64) * self.bin_size, self.length)
 
+    def edges(self, positions: NDArray[np.integer]) -> NDArray[np.int64]:
+        """The edges between bins that are nearest to positions in base pairs."""
+        nearest = (positions + self.bin_size // 2) // self.bin_size
+        return np.where(positions >= self.length, self.n_bins, nearest)
+
     def diagonal(self, offset: int) -> Vector:
         """The contacts of bins i and i + offset, NaN where either was left out."""
         values = np.where(self.usable[: self.n_bins - offset] & self.usable[offset:], 0.0, np.nan)

@@ -44,7 +44,7 @@ def _check_footer(path: Path) -> None:
         if not 0 < footer < size - 8:
             raise EOFError("its index lies beyond its end")
         file.seek(footer)
-        if int.from_bytes(file.read(8 if version > 8 else 4), "little") > size - footer:
+        if not 0 < int.from_bytes(file.read(8 if version > 8 else 4), "little") <= size - footer:
             raise EOFError("its index is incomplete")
 
 

@@ -46,7 +46,7 @@ def contact_format(path: Path) -> Format | None:
 
 def has_bin_columns(row: list[str]) -> bool:
     """Whether a dense row opens with chromosome, start and end, as TopDom's input does."""
-    return row[0].lower().startswith("chr") and row[1].isdigit() and row[2].isdigit()
+    return len(row) > 3 and row[0].lower().startswith("chr") and row[1].isdigit() and row[2].isdigit()
 
 
 def split_fields(line: str) -> list[str]:

@@ -41,7 +41,10 @@ def _opened(contacts: Any, chrom: str | None, bin_size: int | None) -> ContactFi
         return contacts
     if isinstance(contacts, str | os.PathLike):
         path = Path(contacts).expanduser()
-        return open_contacts(Sample(sample=path.name, path=path, chrom=chrom), bin_size)
+        return open_contacts(
+            Sample.checked({"sample": path.name, "path": path, "chrom": chrom}, "demarcate.atlantic"),
+            bin_size,
+        )
     if chrom is None or bin_size is None or np.ndim(contacts) != 2:
         raise InputError("demarcate.atlantic: give a path, or a square matrix with `chrom` and `bin_size`.")
     from demarcate.io.contacts.text import one_chromosome

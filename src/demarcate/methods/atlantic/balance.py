@@ -105,7 +105,7 @@ def _newton_factors(times: Callable[[Vector], Vector], x: Vector, sums: Vector) 
     enough = 0.01 * norm
     for _ in range(_GRADIENT_STEPS):
         image = x * times(x * direction) + sums * direction
-        length = norm / max(direction @ image, 1e-300)
+        length = norm / max(float(direction @ image), 1e-300)
         step = length * direction
         moving = step != 0
         room = ((np.where(step < 0, low, high) - factors)[moving] / step[moving]).min()

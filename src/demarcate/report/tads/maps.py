@@ -25,7 +25,7 @@ def add_maps(
     summary: Summary, number: int, sample: str, band: Band, calls: Calls, peaks: Mapping[str, Positions]
 ) -> None:
     """Figures of one chromosome of the `number`th sample."""
-    title = f"{sample}, {band.chrom}, {band.bin_size / 1000:g} kb bins"
+    title = f"{sample}: {band.chrom}, {band.bin_size / 1000:g} kb bins"
     # The window is the chromosome's alone, so that analyses of one sample can be compared by eye.
     width = min(band.n_bins, band.bins(_DETAIL, 100))
     mapped = np.flatnonzero(band.covered)
@@ -33,7 +33,7 @@ def add_maps(
     summary.figure(
         f"contact_map_{number}",
         detail_figure(band, calls, peaks, (first, first + width), title),
-        f"{title}: balanced contacts with TADs (solid) and sub-TADs (dashed), and the tracks below them.",
+        f"{title}. Balanced contacts with TADs (solid) and sub-TADs (dashed), and the tracks below them.",
         lead=number == 1,
     )
     if number > 1:
@@ -43,7 +43,7 @@ def add_maps(
         summary.figure(
             "reachability",
             reachability_figure(band, calls, title),
-            f"{title}: bins in the order of OPTICS's walk. Valleys are clusters; colours alternate between "
+            f"{title}. Bins in the order of OPTICS's walk. Valleys are clusters; colours alternate between "
             "TADs, and grey bins are in none.",
         )
 
@@ -147,7 +147,7 @@ def reachability_figure(band: Band, calls: Calls, title: str) -> Figure:
     figure, (axes,) = new_figure(size=(9, 2.6))
     bins, heights = calls.reachability.T
     places = np.searchsorted(calls.tads.ravel(), bins, side="right")
-    shades = np.where(places % 2 == 1, np.array(PALETTE)[places // 2 % 2], UNLABELLED)
+    shades = np.where(places % 2 == 1, np.array(PALETTE)[places // 2 % 2], UNLABELLED).tolist()
     finite = heights[np.isfinite(heights) & (heights > 0)]
     low, high = np.quantile(finite, [0.002, 0.995]) * [0.95, 1.1] if len(finite) else (0, 1)
     axes.vlines(

@@ -45,8 +45,7 @@ def _on_the_map(
         raise InputError(f"{path} has no TAD as long as a bin ({bin_size} bp). Give positions in base pairs.")
     n_lost = 0
     for band in balanced_bands(contacts, MapSettings(bin_size=bin_size, chromosomes=names), skipped):
-        spans = theirs[chromosome_key(band.chrom)]
-        edges = np.where(spans >= band.length, band.n_bins, (spans + bin_size // 2) // bin_size)
+        edges = band.edges(theirs[chromosome_key(band.chrom)])
         n_lost += int((edges[:, 0] == edges[:, 1]).sum())
         yield band, with_tracks(band, np.unique(edges[edges[:, 0] < edges[:, 1]], axis=0))
     if n_lost:

@@ -42,7 +42,7 @@ def plan(analysis: Analysis[Any]) -> PlannedJob:
 
 def _sample_jobs(analysis: Analysis[Any], sample: Sample) -> tuple[PlannedJob, PlannedJob]:
     # Without its other columns, so that a new `condition` does not read the map again.
-    bare = Sample(sample=sample.sample, path=sample.path, bins=sample.bins, chrom=sample.chrom)
+    bare = Sample.model_validate(sample.model_dump(include={"sample", "path", "bins", "chrom"}))
     settings = analysis.settings.part(MapSettings)
     bands = analysis.job(
         "preprocess", "atlantic.preprocess", samples=[bare], settings=settings, seeded=False, needs=_BAND

@@ -32,6 +32,7 @@ class Scoring:
     samples: list[Sample] = field(default_factory=list)
     domains: dict[str, Domains] = field(default_factory=dict)
     scores: dict[str, TadScores] = field(default_factory=dict)
+    builds: set[str] = field(default_factory=set)
     chromosomes: list[dict[str, object]] = field(default_factory=list)
 
     def add(
@@ -70,6 +71,8 @@ class Scoring:
             marks = {mark: found[key] for mark, found in peaks.items() if key in found}
             add_maps(self.summary, len(self.samples) + 1, name, *drawn, marks)
         self.samples.append(sample)
+        if genome.build:
+            self.builds.add(genome.build)
 
     def finish(self) -> None:
         summary = self.summary
@@ -84,7 +87,9 @@ class Scoring:
         summary.headline = _headline(table, folds)
         add_profiles(summary, self.scores, self.domains)
         summary.table("samples", table.rename_axis("sample").reset_index(), "Each sample's scores.")
-        if len(self.samples) > 1:
+        if len(self.builds) > 1:
+            concern(f"The samples are of {' and '.join(sorted(self.builds))}, so they are not compared.")
+        elif len(self.samples) > 1:
             tolerance = max(scores.bin_size for scores in self.scores.values())
             compare_samples(summary, self.samples, self.domains, tolerance)
         chromosomes = pd.DataFrame(self.chromosomes)
