@@ -68,7 +68,7 @@ def count_contacts(edges: Edges, codes: NDArray[np.integer], n_labels: int) -> C
     degrees = np.bincount(np.concatenate([heads, tails])).astype(float)
     n_edges, touching = float(len(heads)), degrees @ (degrees - 1)
     apart = n_edges * (n_edges - 1) - touching
-    two, three, four = (max(_falling(sizes.sum(), k), 1) for k in (2, 3, 4))
+    two, three, four = (np.maximum(_falling(sizes.sum(), k), 1) for k in (2, 3, 4))
 
     a, b = sizes[:, None], sizes[None, :]
     mean = 2 * n_edges * a * b / two

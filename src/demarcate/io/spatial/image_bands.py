@@ -87,7 +87,8 @@ def _array_bands(pixels: NDArray[Any]) -> Bands:
 
 @contextmanager
 def _picture(path: Path, shrink: float) -> Iterator[ImageFile.ImageFile]:
-    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+    opener: Callable[..., Any] = gzip.open if path.suffix.lower() == ".gz" else open
+    with opener(path, "rb") as file:
         is_jpeg = file.read(2) == b"\xff\xd8"
         file.seek(0)
         # Image.open would take a scanned section for a decompression bomb; our own limit stands in.

@@ -101,7 +101,7 @@ def paint_values(
 
 def _paint(axes: Axes, part: Slice, xy: Positions, rgba: NDArray[np.uint8]) -> None:
     spacing = _spacing(xy, part.grid)
-    margin = max(0.04 * np.ptp(xy, axis=0).max(), spacing)
+    margin = max(0.04 * float(np.ptp(xy, axis=0).max()), spacing)
     low, high = xy.min(axis=0) - margin, xy.max(axis=0) + margin
     if part.image:
         width, height = np.divide(part.image.size, part.image.scale)
@@ -133,7 +133,7 @@ def _spacing(xy: Positions, grid: str | None) -> float:
 def _paint_pixels(axes: Axes, xy: Positions, rgba: NDArray[np.uint8], spacing: float) -> None:
     """Fill an image directly, which costs the same at any number of cells."""
     low = xy.min(axis=0)
-    pixel = max(spacing / 3, np.ptp(xy, axis=0).max() / _MOST_PIXELS)
+    pixel = max(spacing / 3, float(np.ptp(xy, axis=0).max()) / _MOST_PIXELS)
     reach = int(np.ceil(spacing / pixel))
     columns, rows = ((xy - low) / pixel).astype(np.intp).T
     canvas = np.zeros((rows.max() + reach, columns.max() + reach), np.uint32)

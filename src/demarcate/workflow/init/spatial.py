@@ -80,9 +80,9 @@ def _rows(survey: Survey) -> list[Row]:
             row["positions"] = row["path"].parent / "spatial"
     served: list[Path] = []
     for path in [path for path, kind in survey.kinds.items() if kind == "counts"]:
-        if row := _with_positions(path, survey):
-            rows.append(row)
-            survey.claim(*row.values())
+        if placed := _with_positions(path, survey):
+            rows.append(placed)
+            survey.claim(*placed.values())
             served += [table for table in survey.beside(path, "cell table") if table not in survey.named]
     # Other tables of positions beside a matrix describe the same spots.
     survey.claim(*served)

@@ -49,7 +49,9 @@ def write_project(drafts: Sequence[Draft], folder: Path) -> list[Path]:
 def _dataset_lines(draft: Draft, sheet: Path | None, folder: Path) -> Iterator[str]:
     yield f"  # {' '.join(draft.heading.split())}"
     yield f"  {_yaml(draft.name, folder)}:"
-    for key, value in (({"samples": sheet} if sheet else {}) | draft.keys).items():
+    if sheet:
+        yield f"    samples: {_yaml(sheet, folder)}"
+    for key, value in draft.keys.items():
         if key == "peaks":
             yield "    peaks:"
             yield from (

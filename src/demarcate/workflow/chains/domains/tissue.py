@@ -86,7 +86,7 @@ def add_enrichment(result: Evaluation) -> None:
         "coherence", reduce(add, contacts["Domains"].values()).coherence, n=result.adata.n_obs
     )
 
-    firsts = {}
+    firsts: dict[str, pd.DataFrame] = {}
     for title, labels in labellings.items():
         totals = [reduce(add, (contacts[title][part] for part in scope.slices)) for scope in result.scopes]
         tables = [total.table(labels.categories) for total in totals]
