@@ -1,4 +1,4 @@
-"""Run a peer in its own environment: peers.py TOOL CELLS.h5ad N_DOMAINS OUT.tsv. Settings are the tutorials'."""
+"""Run a peer as its tutorial does, in its own environment: peers.py TOOL CELLS.h5ad N_DOMAINS OUT.tsv."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""From a file to domains, by us and by the peers: 84,518 Xenium cells, and labelled mPFC for their accuracy."""
+"""From a file to domains, by us and by the peers: 84,518 Xenium cells, and mPFC for their accuracy."""
 
 import sys
 from pathlib import Path

@@ -97,10 +97,8 @@ def held_out_labels(
 def _folds(cells: AnnData, is_labelled: NDArray[np.bool_]) -> dict[str, NDArray[np.intp]]:
     patients = cells.obs["patient"]
     if (patients[is_labelled] != "").all() and patients[is_labelled].nunique() > 1:
-        return {
-            f"patient {patients.iloc[rows[0]]}": rows for rows in rows_by_group(patients.cat.codes.to_numpy())
-        }
-    return {f"slice {piece.title}": piece.rows for piece in slices_of(cells)}
+        return {str(patients.iloc[rows[0]]): rows for rows in rows_by_group(patients.cat.codes.to_numpy())}
+    return {piece.title: piece.rows for piece in slices_of(cells)}
 
 
 def _fit_classifier(embedding: NDArray[np.float32], codes: NDArray, n_labels: int, seed: int) -> Mixture:

@@ -100,7 +100,7 @@ def _add_held_out_scores(result: Evaluation) -> None:
         return
     folds = obs.groupby("held_out_fold", observed=True).indices
     groups = {("all", str(name)): rows for name, rows in folds.items()}
-    unit = str(next(iter(folds))).split()[0]
+    unit = "patient" if set(folds) <= set(obs["patient"].cat.categories) else "slice"
     accuracy = add_transfer_scores(
         result.summary, obs["annotation"].array, obs["held_out_label"].array, groups, prefix="held_out_"
     )
