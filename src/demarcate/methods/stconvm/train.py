@@ -25,7 +25,8 @@ _EPOCHS_PER_TARGET = 20
 class Trained(NamedTuple):
     latent: Features
     reconstruction: Features
-    """The linear part of the decoder, applied to the latent vector."""
+    """The linear part of the decoder, applied to the latent vector. With no spot hidden, it comes out
+    stronger than the input: it serves to compare spots, not as their expression."""
 
 
 class _Batch(NamedTuple):
