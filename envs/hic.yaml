@@ -22,14 +22,17 @@ dependencies:
       - h5py==3.16.0
       - hictkpy==1.4.0
       - idna==3.22
+      - imageio==2.39.0
       - jinja2==3.1.6
       - joblib==1.6.0
       - kiwisolver==1.5.1
+      - lazy-loader==0.6
       - llvmlite==0.50.0
       - markupsafe==3.0.4
       - matplotlib==3.11.2
       - multiprocess==0.70.19
       - narwhals==2.31.0
+      - networkx==3.7
       - numba==0.68.1
       - numpy==2.5.4
       - openpyxl==3.1.5
@@ -45,9 +48,11 @@ dependencies:
       - python-dateutil==4.0.0
       - pyyaml==6.0.5
       - requests==2.34.2
+      - scikit-image==0.26.0
       - scikit-learn==1.9.1
       - scipy==1.18.1
       - threadpoolctl==3.8.0
+      - tifffile==2026.12.12
       - toolz==1.2.0
       - tqdm==4.70.2
       - typing-extensions==4.16.0

@@ -21,7 +21,6 @@ dependencies:
       - dill==0.4.1
       - donfig==0.8.1.post1
       - et-xmlfile==2.0.0
-      - faiss-cpu==1.16.1
       - filelock==4.7.0
       - fonttools==4.69.1
       - google-crc32c==1.9.1

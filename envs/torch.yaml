@@ -28,7 +28,6 @@ dependencies:
       - dill==0.4.1
       - donfig==0.8.1.post1
       - et-xmlfile==2.0.0
-      - faiss-cpu==1.16.1
       - filelock==4.7.0
       - fonttools==4.69.1
       - fsspec==2026.9.0

@@ -12,13 +12,17 @@ from demarcate.settings import Checked
 
 class Download(Checked):
     path: str = Field(description="Its place in the data set's folder: a file, or the folder to fill.")
-    url: str | None = Field(None, pattern=r"^https?://", description="The address of one file.")
+    url: str | None = Field(default=None, pattern=r"^https?://", description="The address of one file.")
     checksum: str | None = Field(
-        None, pattern=r"^(md5:[0-9a-f]{32}|sha256:[0-9a-f]{64})$", description="`md5:…` or `sha256:…`."
+        default=None,
+        pattern=r"^(md5:[0-9a-f]{32}|sha256:[0-9a-f]{64})$",
+        description="`md5:…` or `sha256:…`.",
     )
-    unpack: bool = Field(False, description="The file is a tar or zip archive, to be unpacked into `path`.")
+    unpack: bool = Field(
+        default=False, description="The file is a tar or zip archive, to be unpacked into `path`."
+    )
     gdc_project: str | None = Field(
-        None,
+        default=None,
         description="In place of `url`: a GDC project, whose manifest.tsv and clinical.json fill `path`.",
     )
 

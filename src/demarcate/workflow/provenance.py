@@ -15,7 +15,7 @@ RECORD = "provenance.json"
 _LARGEST_HASHED = 100_000_000
 _PACKAGES = (
     *("snakemake", "numpy", "scipy", "pandas", "numba", "scikit-learn", "anndata", "mudata", "igraph"),
-    *("faiss-cpu", "torch", "timm", "openslide-python", "cooler", "hictkpy", "matplotlib"),
+    *("torch", "timm", "openslide-python", "cooler", "hictkpy", "matplotlib"),
 )
 
 

@@ -16,6 +16,7 @@ from demarcate.workflow.locks import announce_run
 from demarcate.workflow.plan import Plan, input_files, order, prerequisites, users_files
 from demarcate.workflow.provenance import RECORD
 from demarcate.workflow.publish import forget_if_incomplete
+from demarcate.workflow.sources.plan import forget_if_cache_was_cleared
 
 Wildcards = Mapping[str, Any]
 
@@ -29,6 +30,8 @@ class RuleValues:
             announce_run()
             for _, job in plan.analyses:
                 forget_if_incomplete(job.folder)
+                if job.source is not None:
+                    forget_if_cache_was_cleared(job.source)
 
     def _job(self, wildcards: Wildcards) -> PlannedJob:
         return self._by_wildcards[wildcards.get("result") or f"{wildcards['dataset']}/{wildcards['key']}"]

@@ -115,6 +115,8 @@ def read_cell_table(path: Path, sample: Sample) -> pd.DataFrame:
         table = _compact(_any_text(path, expect) if clean is None else clean, sample)
     if table.empty:
         raise InputError(f"{path} has no rows. Give a row for each cell.")
+    if (last := str(table.iloc[-1, 0])).casefold() in ("total", "totals", "grand total", "sum"):
+        raise InputError(f"{path} ends with a row called {last}, which is no cell. Delete it.")
     return table
 
 

@@ -6,6 +6,7 @@ from demarcate.errors import InputError, suggestion
 from demarcate.settings import Settings
 from demarcate.workflow.analysis import PlannedJob
 from demarcate.workflow.job import Needs
+from demarcate.workflow.provenance import RECORD
 from demarcate.workflow.yaml_text import Block, as_block
 
 SIMULATORS = ("visium", "xenium", "multimodal", "contacts", "slides")
@@ -33,6 +34,13 @@ def plan_source(dataset: str, block: Block) -> tuple[PlannedJob | None, Path | N
         details = {"downloads": downloads, "folder": str(folder)}
         return _job(dataset, "fetch", details, Needs(threads=1, network=True)), folder
     return None, None
+
+
+def forget_if_cache_was_cleared(source: PlannedJob) -> None:
+    """Have a data set fetched again, once a job needs it, if its files have left the shared cache."""
+    paths = [Path(source.details["folder"], record["path"]) for record in source.details.get("downloads", [])]
+    if not all(path.exists() for path in paths):
+        (source.folder / RECORD).unlink(missing_ok=True)
 
 
 def _job(dataset: str, step: str, details: dict[str, object], needs: Needs) -> PlannedJob:
