@@ -1,0 +1,1 @@
+"""WNN and mapping to a reference."""
