@@ -23,9 +23,8 @@ def project(stripes, run_config, tmp_path_factory):
     folder, samples = tmp_path_factory.mktemp("cohort"), []
     for number in PATIENTS:
         stripes(number, 500, borders=(0.25, 0.8 - 0.045 * number)).write_h5ad(folder / f"p{number}.h5ad")
-        samples.append(
-            f"p{number}\tp{number}.h5ad\tpatient {number}\t{'old' if number > 3 else 'young'}\t{30 + 5 * number}"
-        )
+        condition = "old" if number > 3 else "young"
+        samples.append(f"p{number}\tp{number}.h5ad\tpatient {number}\t{condition}\t{30 + 5 * number}")
     (folder / "samples.tsv").write_text("\n".join(["sample\tpath\tpatient\tcondition\tage", *samples]))
     stripes(99).write_h5ad(folder / "new.h5ad")
     parameters = {"n_domains": 3, "nested": [2], "compare": "age", "batch_correction": "never", "umap": False}

@@ -2,7 +2,6 @@
 
 import random
 
-import igraph
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
@@ -15,12 +14,17 @@ class LeidenGraph:
 
     def __init__(self, adjacency: sparse.spmatrix | sparse.sparray) -> None:
         """`adjacency` holds weights. An edge given in one direction only counts half; loops are dropped."""
+        # igraph loads matplotlib.pyplot, which takes half a second.
+        import igraph
+
         upper = sparse.triu(adjacency + adjacency.T, k=1).tocoo()
         self._graph = igraph.Graph(n=adjacency.shape[0], edges=np.column_stack([upper.row, upper.col]))
         self._weights = (upper.data / 2).tolist()
 
     def partition(self, resolution: float, *, seed: int = 0, iterations: int = 2) -> NDArray[np.int32]:
         """Each node's community by modularity, numbered from 0 by falling size."""
+        import igraph
+
         igraph.set_random_number_generator(random.Random(seed))
         try:
             found = self._graph.community_leiden(

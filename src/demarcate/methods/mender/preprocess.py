@@ -6,7 +6,6 @@ from anndata import AnnData
 from numpy.typing import NDArray
 
 from demarcate.core.batch import harmonise
-from demarcate.core.domains import assign
 from demarcate.core.expression import Matrix, library_sizes, log_expression, value_kind, variable_genes
 from demarcate.core.leiden import neighbour_graph
 from demarcate.core.mixture import rows_to_fit
@@ -15,7 +14,7 @@ from demarcate.errors import InputError, suggestion
 from demarcate.io.labels import as_text
 from demarcate.io.spatial.slices import batches_to_correct, check_features_shared, fit_groups, ready_features
 from demarcate.io.tables import find_column
-from demarcate.methods.mender.discriminant import fit_discriminant
+from demarcate.methods.mender.discriminant import fit_discriminant, most_probable
 from demarcate.methods.mender.settings import MenderSettings
 from demarcate.methods.mender.stored import ExpressionModel, StateModel, States, plain
 
@@ -108,7 +107,7 @@ def predicted_states(
     examples: NDArray[np.float32], example_states: NDArray[np.int32], points: NDArray[np.float32]
 ) -> NDArray[np.int32]:
     models = (fit_discriminant(examples, labels, labels.max() + 1) for labels in example_states.T)
-    return np.column_stack([assign(model, points)[0] for model in models])
+    return np.column_stack([most_probable(model, points) for model in models])
 
 
 def numbered_apart(
