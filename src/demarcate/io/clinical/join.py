@@ -103,7 +103,7 @@ def _patient_facts(
             in_sheet = {getattr(sheet.get(slide), label, None) for slide in slides_of[name]} - {None}
             if len(stated := in_sheet | ({value} if pd.notna(value) else set())) > 1:
                 raise InputError(
-                    f"Patient {name} has more than one {label}: {examples(sorted(stated, key=str))}. Keep one."
+                    f"Patient {name} has several {label}s: {examples(sorted(stated, key=str))}. Keep one."
                 )
             barcode = _TCGA_PATIENT.match(name) if label == "site" else None
             values.append(stated.pop() if stated else barcode[1] if barcode else "")
