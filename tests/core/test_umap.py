@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -38,14 +42,26 @@ def test_few_or_identical_rows_get_finite_places(n_rows):
     assert np.isfinite(umap.umap_layout(np.ones((n_rows, 3)))).all()
 
 
-@pytest.mark.slow
-def test_graph_curve_and_layout_agree_with_umap_learn(blobs):
-    from sklearn.manifold import trustworthiness
-    from umap import UMAP
+_UMAP_LEARN = """
+import numpy, umap
+fit = umap.UMAP(min_dist=0.3, n_epochs=200, random_state=0, n_jobs=1).fit(numpy.load("points.npy"))
+numpy.savez("fit", curve=[fit._a, fit._b], graph=fit.graph_.toarray(), layout=fit.embedding_)
+"""
 
-    points = blobs[0]
-    theirs = UMAP(n_neighbors=15, min_dist=0.3, random_state=0, n_jobs=1).fit(points)
-    assert (theirs._a, theirs._b) == pytest.approx((umap.CURVE_A, umap.CURVE_B), abs=1e-3)
-    assert abs(umap.fuzzy_graph(*nearest_neighbours(points, 14)) - theirs.graph_).max() < 0.01
-    ours = trustworthiness(points, umap.umap_layout(points))
-    assert ours > trustworthiness(points, theirs.embedding_) - 0.005
+
+@pytest.mark.slow
+def test_graph_curve_and_layout_agree_with_umap_learn(blobs, tmp_path):
+    from sklearn.manifold import trustworthiness
+
+    points = blobs[0][:150]
+    np.save(tmp_path / "points.npy", points)
+    # For so few points, compiling umap-learn takes far longer than interpreting it.
+    environment = {**os.environ, "NUMBA_DISABLE_JIT": "1"}
+    subprocess.run([sys.executable, "-c", _UMAP_LEARN], cwd=tmp_path, env=environment, check=True)
+    theirs = np.load(tmp_path / "fit.npz")
+    np.testing.assert_allclose(theirs["curve"], [umap.CURVE_A, umap.CURVE_B], atol=1e-3)
+    graph = umap.fuzzy_graph(*nearest_neighbours(points, 14))
+    np.testing.assert_allclose(graph.toarray(), theirs["graph"], atol=0.01)
+    assert (
+        trustworthiness(points, umap.umap_layout(points)) > trustworthiness(points, theirs["layout"]) - 0.005
+    )

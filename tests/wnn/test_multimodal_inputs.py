@@ -6,7 +6,7 @@ from mudata import MuData
 
 from demarcate.errors import InputConcern, InputError
 from demarcate.io.counts.tenx_h5 import write_10x_h5
-from demarcate.io.multimodal.cells import measured
+from demarcate.io.multimodal.cells import load_cells, measured, write_cells
 from demarcate.io.multimodal.read import read_cells
 from demarcate.io.multimodal.recognise import modalities_in, table_samples
 from demarcate.io.multimodal.stack import stack_cells
@@ -75,3 +75,11 @@ def test_an_early_h5mu_holds_what_its_10x_twin_holds(data):
     )
     for name in ("rna", "atac"):
         assert (old.modalities[name].X != twin.modalities[name].X).nnz == 0
+
+
+def test_a_column_that_only_some_cells_have_can_be_written(parts, tmp_path):
+    rna = parts[0][5:].copy()
+    rna.obs["doublet"] = False
+    MuData({"rna": rna, "adt": parts[1]}).write_h5mu(tmp_path / "a.h5mu")
+    write_cells(read_cells(Sample(sample="a", path=tmp_path / "a.h5mu")).to_mudata(), tmp_path / "b.h5mu", {})
+    assert load_cells(tmp_path / "b.h5mu").obs["doublet"].isna().sum() == 5

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import demarcate
+from demarcate.errors import InputError
 from demarcate.io.counts.read import read_counts
 from demarcate.io.sample import Sample
 from demarcate.simulate.multimodal import simulate_cite_seq, write_sample
@@ -94,3 +95,16 @@ def test_check_lists_each_problem(project):
     assert sample_problems([sample], ["rna"]) == []
     reference, modality = sample_problems([sample], ["atac"], project / "001.h5")
     assert "not a WNN reference" in reference and "no modality atac" in modality
+
+
+@pytest.mark.parametrize(
+    ("analyses", "message"),
+    [
+        ({"wnn": {"features": "X"}}, "features_shared"),
+        ({"wnn_map": {"reference": "x/y"}}, "neither an analysis"),
+    ],
+)
+def test_a_plan_that_cannot_work_is_refused(project, run_config, analyses, message):
+    samples = [{"sample": name, "path": project / "001.h5"} for name in "ab"]
+    with pytest.raises(InputError, match=message):
+        run_config({"datasets": {"two": {"samples": samples, "analyses": analyses}}})

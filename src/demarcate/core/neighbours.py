@@ -221,7 +221,7 @@ def _offer(
 
 
 @numba.njit(cache=True, nogil=True)
-def _prune(squares: NDArray, found: NDArray, count: int, fewest: int, most: int) -> tuple[int, np.int32]:
+def _prune(squares: NDArray, found: NDArray, count: int, fewest: int, most: int) -> tuple[np.int64, np.int32]:
     """Move the nearest candidates to the front. Returns how many stay, and a bound on their distance."""
     low, high = np.int32(0), np.int32(0)
     for place in range(count):
@@ -235,7 +235,7 @@ def _prune(squares: NDArray, found: NDArray, count: int, fewest: int, most: int)
         if fewest <= within <= most:
             break
         if low == high:
-            ties = fewest - np.count_nonzero(squares[:count] < middle)
+            ties = fewest - int(np.count_nonzero(squares[:count] < middle))
             break
         low, high = (np.int32(middle + 1), high) if within < fewest else (low, middle)
     kept = np.uint64(0)

@@ -58,4 +58,6 @@ def _rows_drawn(n_rows: int) -> NDArray[np.intp]:
 
 def _scatter(axes: Axes, xy: NDArray[np.floating], **colouring: Any) -> Any:
     axes.set(xticks=[], yticks=[], xlabel="UMAP 1", ylabel="UMAP 2")
-    return axes.scatter(*xy.T, s=np.clip(20_000 / len(xy), 1, 20), lw=0, rasterized=True, **colouring)
+    return axes.scatter(
+        xy[:, 0], xy[:, 1], s=np.clip(20_000 / len(xy), 1, 20), lw=0, rasterized=True, **colouring
+    )

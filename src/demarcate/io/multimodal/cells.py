@@ -18,6 +18,7 @@ from scipy import sparse
 from demarcate.errors import InputError, examples, suggestion
 from demarcate.io.counts.matrix import as_csr, unique_names
 from demarcate.io.counts.scverse import read_h5mu
+from demarcate.io.labels import as_text
 from demarcate.io.multimodal.kinds import MODALITY_OF_FEATURE_TYPE, Kind, kind_in_name, kind_of
 from demarcate.io.tables import find_column, plain_name
 
@@ -82,6 +83,9 @@ def joined(parts: Mapping[str, AnnData], obs: pd.DataFrame, source: Path) -> Cel
                 obs[column] = values
             # mudata copies a modality's columns under its name, which would keep withheld labels in sight.
             obs = obs.drop(columns=f"{name}:{column}", errors="ignore")
+    for column in obs.columns[obs.dtypes == "object"]:
+        # Gaps turn a column of booleans or of mixed categories into objects, which HDF5 cannot hold.
+        obs[column] = as_text(obs[column]).where(obs[column].notna()).cat.remove_unused_categories()
     order = sorted(aligned, key=lambda name: kind_of(name, aligned[name].var_names) != "rna")
     return Cells(obs, {name: aligned[name] for name in order})
 

@@ -20,7 +20,7 @@ class Anchors:
     scores: Floats
 
 
-def find_anchors(reference: Floats, query: Floats, seed: int) -> Anchors:
+def find_anchors(reference: NDArray[np.floating], query: Floats, seed: int) -> Anchors:
     """Mutual nearest pairs, scored from 0 to 1 by the neighbours that they share in both sets."""
     query_in_reference, _ = nearest_neighbours(reference, _SCORING, query=query, seed=seed)
     reference_in_query, _ = nearest_neighbours(query, _SCORING, query=reference, seed=seed)
@@ -28,7 +28,9 @@ def find_anchors(reference: Floats, query: Floats, seed: int) -> Anchors:
     backward = neighbour_matrix(reference_in_query[:, :_MUTUAL], n_columns=len(query))
     query_rows, reference_rows = forward.multiply(backward.T).nonzero()
 
-    def overlap(points: Floats, rows: NDArray[np.int32], partners_neighbours: NDArray[np.int32]) -> Floats:
+    def overlap(
+        points: NDArray[np.floating], rows: NDArray[np.int32], partners_neighbours: NDArray[np.int32]
+    ) -> Floats:
         distinct, place = np.unique(rows, return_inverse=True)
         own, _ = nearest_neighbours(points, _SCORING, query=points[distinct], seed=seed)
         both = np.sort(np.hstack([own[place], partners_neighbours]), axis=1)

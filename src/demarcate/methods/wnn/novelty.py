@@ -37,7 +37,7 @@ def familiarity(
     partners, _ = nearest_neighbours(reference, _NEAR, query=query[pool])
     shift = np.median(own[pool] - theirs[partners].mean(axis=1), axis=0)
     # A batch effect is more than a shift, and the larger it is, the more is left once the shift is gone.
-    batch_effect = max(1, np.median(_remoteness(own[pool], theirs, np.arange(len(pool)))))
+    batch_effect = np.maximum(1, np.median(_remoteness(own[pool], theirs, np.arange(len(pool)))))
     excess = np.maximum(
         _excess(_remoteness(query, reference, pool)),
         _excess(_remoteness(own, theirs + shift, pool)) / batch_effect**2,

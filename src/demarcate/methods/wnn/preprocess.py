@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.sparse.linalg import svds
 
 from demarcate.core.batch import harmonise
-from demarcate.core.expression import library_sizes, variable_genes
+from demarcate.core.expression import library_sizes, value_kind, variable_genes
 from demarcate.core.pca import fit_pca
 from demarcate.errors import InputError, concern
 from demarcate.io.multimodal.cells import Cells, measured, spread
@@ -104,11 +104,14 @@ def _reduce(
 
 
 def latent_semantic_index(counts: sparse.csr_matrix, n_components: int, seed: int) -> NDArray[np.float32]:
-    """Standardised singular vectors of TF-IDF, without the first and any other that follows depth."""
+    """Standardised singular vectors of TF-IDF, without the first and any other that follows depth.
+
+    Values that are not whole numbers are taken to be weighted already.
+    """
     if counts.shape[1] < 3 or counts.data.min() < 0:
         raise InputError("ATAC needs counts of three or more peaks. For ready features, set `features`.")
     rng = np.random.default_rng(seed)
-    weighted = fitted = tf_idf(counts)
+    weighted = fitted = tf_idf(counts) if value_kind(counts) == "counts" else counts
     if counts.shape[0] > _MOST_ROWS_FOR_LSI:
         fitted = weighted[np.sort(rng.choice(counts.shape[0], _MOST_ROWS_FOR_LSI, replace=False))]
     start = rng.standard_normal(min(fitted.shape)).astype(np.float32)

@@ -25,6 +25,9 @@ class WnnSettings(Settings):
     features: str | None = setting(
         None, "preprocess", "`X` or an obsm key of every modality that holds ready features."
     )
+    features_shared: bool = setting(
+        False, "evaluate", "The ready features mean the same in every sample, so several may run together."
+    )
     drop_controls: bool = setting(
         True, "preprocess", "Set aside hashtags, CRISPR guides, isotype controls and blanks, known by name."
     )
@@ -59,7 +62,7 @@ class WnnSettings(Settings):
     projection: Literal["regression", "spca"] = setting(
         "regression",
         "evaluate",
-        "How the reference projects genes: by regression on the joint embedding and labels, or by supervised PCA.",
+        "How the reference projects genes: regression on the joint embedding and labels, or supervised PCA.",
     )
 
 

@@ -69,7 +69,7 @@ def _add_purity(summary: Summary, obs: pd.DataFrame, truth: pd.Categorical, grap
     graphs = {"purity": graph.indices} | {f"purity_{name}": indices for name, indices in graph.alone.items()}
     for sample, rows in scopes(obs, truth):
         for name, indices in graphs.items():
-            summary.metric(name, neighbour_purity(indices, truth, rows), n=rows.sum(), sample=sample)
+            summary.metric(name, neighbour_purity(indices, truth, rows), n=int(rows.sum()), sample=sample)
     summary.key_metrics.append("purity")
     summary.headline += (
         f" {neighbour_purity(graph.indices, truth):.1%} of neighbours have their cell's label."

@@ -35,7 +35,7 @@ def run(job: Job[WnnMapSettings]) -> None:
     obs, layout, proteins = result.obs, result.obsm["X_reference_umap"], result.obsm["imputed_proteins"]
     labels, placed = pd.Categorical(obs["label"]), obs["label"].notna().to_numpy()
 
-    unsure = (obs["score"] < _LOW_SCORE).mean()
+    unsure = (obs["score"][placed] < _LOW_SCORE).mean()
     summary.headline = (
         f"{placed.sum():,} cells got one of {len(labels.categories)} labels; "
         f"{unsure:.0%} score below {_LOW_SCORE}."
@@ -105,7 +105,7 @@ def _add_accuracy(
 ) -> None:
     for sample, rows in scopes(obs, truth):
         for name, value in transfer_scores(truth[rows], labels[rows]).items():
-            summary.metric(name, value, n=rows.sum(), sample=sample)
+            summary.metric(name, value, n=int(rows.sum()), sample=sample)
     summary.key_metrics += ["accuracy", "balanced_accuracy"]
     summary.headline += f" {transfer_scores(truth, labels)['accuracy']:.1%} agree with the true labels."
     if len(lacking := truth.categories.difference(known)):

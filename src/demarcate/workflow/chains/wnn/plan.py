@@ -21,6 +21,11 @@ _COUNTS = Needs(threads=2, memory_gb=4, memory_gb_per_gb=40)
 
 def plan_wnn(analysis: Analysis[WnnSettings]) -> PlannedJob:
     _require_samples(analysis)
+    if analysis.settings.features and len(analysis.samples) > 1 and not analysis.settings.features_shared:
+        raise InputError(
+            f"{analysis.place}: ready features that were computed sample by sample cannot be compared. Set "
+            "`features_shared: true` if these were computed together, or give each sample a data set."
+        )
     prepared = analysis.job("preprocess", "wnn.preprocess", samples=analysis.samples, needs=_COUNTS)
     graph = analysis.job("embed", "wnn.embed", after=[prepared], needs=Needs(threads=8))
     clusters = analysis.job("cluster", "wnn.cluster", after=[graph], needs=Needs(threads=1))
