@@ -68,10 +68,12 @@ def test_an_unclear_orientation_is_asked_for_and_can_be_settled(tmp_path):
         ("v,4", "line 3: the row has 2"),
         ("u,4,5", "u occurs twice"),
         ("v,NA,5", "missing"),
+        (",4,5", "does not name every row"),
+        ("Total,1,2", "holds sums"),
     ],
 )
 def test_a_bad_row_is_named(tmp_path, row, message):
-    (tmp_path / "a.csv").write_text(f"cell,p,q\nu,1,2\n{row}\nw,1,2\n")
+    (tmp_path / "a.csv").write_text(f"cell,p,q\nu,1,2\n{row}\n")
     with pytest.raises(InputError, match=message):
         read_counts(tmp_path / "a.csv")
 

@@ -70,6 +70,12 @@ class CountTable:
         )
 
     def oriented(self, cells_in_rows: bool) -> AnnData:
+        rows = self.row_names
+        if (rows == "").any() or (not cells_in_rows and rows.has_duplicates and rows.str.isdecimal().all()):
+            raise InputError(f"{self.path}: its first column does not name every row. Put the names there.")
+        for last in (rows[-1], self.columns[-1]):
+            if plain_name(last) in ("total", "sum", "grand_total"):
+                raise InputError(f"{self.path}: {last} holds sums, not a cell or a feature. Remove it.")
         if cells_in_rows:
             return count_matrix(self.values, self.path, barcodes=self.row_names, names=self.columns)
         return count_matrix(self.values.T, self.path, barcodes=self.columns, names=self.row_names)
