@@ -1,7 +1,7 @@
 """Run one peer on a Space Ranger folder with its tutorial's settings: peer.py NAME FOLDER N_DOMAINS [EPOCHS].
 
-This runs in the peers' environment. It writes domains.tsv, and prints the CPU seconds that the epochs left out
-would have taken. R's mclust is called through Rscript, as GraphST's own call needs an rpy2 from before 3.6.
+This runs in the peers' environment. It writes domains.tsv, and prints the CPU seconds that the omitted
+epochs would have taken. R's mclust is called through Rscript, which spares the environment rpy2.
 """
 
 import subprocess

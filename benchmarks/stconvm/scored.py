@@ -21,7 +21,7 @@ from demarcate.workflow.job import digest
 
 
 def score_config(bench: Bench, config: Path, seeds_of: Callable[[str], Sequence[int]]) -> None:
-    """Record each analysis as `demarcate:<name>` on `<data set>/<sample>`, under the seeds of its data set."""
+    """Record each analysis as `demarcate:<name>` on `<data set>/<sample>`, under its data set's seeds."""
     done = {}
 
     def once(key, compute):

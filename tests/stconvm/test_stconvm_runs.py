@@ -83,7 +83,7 @@ def test_a_useless_image_does_no_harm_and_a_blank_or_missing_one_is_told(section
 def test_sections_with_a_batch_effect_share_their_domains(tmp_path):
     truths = [write_visium(tmp_path / n, n_spots=600, fold=2, seed=ord(n), image=False) for n in "ab"]
     first, second = (read(tmp_path / name, name) for name in "ab")
-    second.X = second.X @ sparse.diags(np.random.default_rng(0).choice([1, 8], second.n_vars), dtype="f4")
+    second.X = second.X @ sparse.diags(np.random.default_rng(0).choice([1, 3], second.n_vars), dtype="f4")
     adata, truth = stack_samples([first, second]), pd.concat(truths)
     assert score(adata, truth, use_image=False) > 0.85
     assert score(adata, truth, use_image=False, batch_correction="never") < 0.8

@@ -37,7 +37,7 @@ def leiden_domains(
         n_domains = int(labels.max()) + 1
     else:
         labels = _at_least(communities, n_domains, seed)
-        labels = merge_path(points, labels, max(labels.max() + 1, n_domains))[n_domains - 1][labels]
+        labels = merge_path(points, labels, max(int(labels.max()) + 1, n_domains))[n_domains - 1][labels]
     around = labels[nearest_neighbours(points, k, query=embedding, seed=seed)[0]]
     if len(rows) < len(embedding):
         labels = around[:, 0]

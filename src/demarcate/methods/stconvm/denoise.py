@@ -67,7 +67,7 @@ def decoded(codes: Features, logs: Features) -> Features:
 
 
 def local_remainder(residuals: Features, graph: sparse.csr_array) -> Features:
-    """A gene's own pattern, which the embedding lacks: its local residual, as far as neighbours predict it."""
+    """A gene's own pattern, which the embedding lacks: the residual that its neighbours predict."""
     around = graph @ residuals / np.maximum(graph.sum(axis=1), 1)[:, None]
     trust = np.einsum("ij,ij->j", residuals, around) / (np.einsum("ij,ij->j", around, around) + 1e-12)
     return np.clip(trust, 0, 1) * neighbour_average(graph, residuals)

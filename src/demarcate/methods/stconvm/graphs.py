@@ -52,7 +52,8 @@ def within_radius(positions: Positions, slices: NDArray[np.integer], radius: flo
 
 
 def unit_rows(features: Features) -> Features:
-    return features / np.maximum(np.linalg.norm(features, axis=1, keepdims=True), 1e-12)
+    lengths: Features = np.linalg.norm(features, axis=1, keepdims=True).clip(min=1e-12)
+    return features / lengths
 
 
 def weighted_by_looks(graph: sparse.csr_array, image: Features) -> sparse.csr_array:

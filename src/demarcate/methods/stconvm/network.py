@@ -54,8 +54,10 @@ def as_graph(adjacency: sparse.csr_array, device: torch.device) -> Graph:
     values = looped.data * scale[looped.indices] * np.repeat(scale, np.diff(looped.indptr))
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
-        parts = [torch.from_numpy(part) for part in (looped.indptr, looped.indices, values)]
-        matrix = torch.sparse_csr_tensor(*parts, size=looped.shape, device=device, check_invariants=False)
+        starts, columns, weights = map(torch.from_numpy, (looped.indptr, looped.indices, values))
+        matrix = torch.sparse_csr_tensor(
+            starts, columns, weights, looped.shape, device=device, check_invariants=False
+        )
     sources, targets = adjacency.tocoo().coords
     edges = np.sort(sources.astype(np.int64) * adjacency.shape[0] + targets)
     return Graph(matrix, torch.as_tensor(edges, device=device))
