@@ -5,7 +5,7 @@ from demarcate.core.leiden import leiden
 
 
 def test_cliques_are_found_and_numbered_by_size():
-    graph = sparse.block_diag([np.ones((size, size)) for size in (5, 9, 1, 7)]).tolil()
+    graph = sparse.block_diag([sparse.coo_array(np.ones((size, size))) for size in (5, 9, 1, 7)]).tolil()
     graph[0, 6] = 1
     np.testing.assert_array_equal(leiden(graph.tocsr(), 1), np.repeat([2, 0, 3, 1], [5, 9, 1, 7]))
 

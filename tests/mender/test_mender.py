@@ -1,6 +1,7 @@
 import anndata
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.spatial.distance import cdist
 
 import demarcate
@@ -102,7 +103,7 @@ def test_empty_cells_duplicates_and_tiny_slices_all_get_domains(stripes, joint, 
     main.X = main.X.multiply(np.arange(1200)[:, None] % 12 > 0).tocsr()
     main.obsm["spatial"][1::10] = main.obsm["spatial"][::10]
     main.obs.iloc[1::10] = main.obs.iloc[::10].to_numpy()
-    blank.X = blank.X * 0
+    blank.X = sparse.csr_matrix(np.outer([0, 0, 0, 0, 1, 2], np.arange(40) == 0), dtype=np.float32)
     tiny = {f"of {n}": stripes(n, n_cells=n) for n in (1, 2, 5, 17)}
     cells = joined(main=main, blank=blank, **tiny)
     demarcate.mender(cells, n_domains=3, joint=joint, preset=preset)

@@ -75,12 +75,12 @@ def _learn(
     groups = rows_by_group(codes)
     indicator = np.eye(len(groups), dtype=np.float32)[codes]
     frequency = indicator.mean(axis=0)[:, None]
-    centres = _first_centres(_unit(original), int(np.clip(n_cells // 30, 1, 100)), rng)
+    centres = _first_centres(unit_rows(original), int(np.clip(n_cells // 30, 1, 100)), rng)
     current, learned = original.copy(), []
     membership = _shares(_affinity(current, centres))
     for _ in range(rounds):
         for _ in range(_SWEEPS):
-            centres = _unit(membership.T @ _unit(current))
+            centres = unit_rows(membership.T @ unit_rows(current))
             affinity = _affinity(current, centres)
             observed = indicator.T @ membership
             # Cells move a few at a time: all at once, they would overshoot together.
@@ -110,16 +110,17 @@ def _first_centres(points: Floats, n_clusters: int, rng: np.random.Generator) ->
     centres = points[rng.choice(len(points), n_clusters, replace=False)]
     for _ in range(10):
         nearest = np.eye(n_clusters, dtype=np.float32)[(points @ centres.T).argmax(axis=1)]
-        centres = _unit(nearest.T @ points + centres)
+        centres = unit_rows(nearest.T @ points + centres)
     return centres
 
 
 def _affinity(points: Floats, centres: Floats) -> Floats:
-    return np.exp((_unit(points) @ centres.T - 1) * (2 / _SOFTNESS))
+    return np.exp((unit_rows(points) @ centres.T - 1) * (2 / _SOFTNESS))
 
 
-def _unit(rows: Floats) -> Floats:
-    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
+def unit_rows(rows: Floats) -> Floats:
+    lengths: Floats = np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-12)
+    return np.divide(rows, lengths)
 
 
 def _shares(rows: Floats) -> Floats:

@@ -7,9 +7,12 @@ import pandas as pd
 from anndata import AnnData
 from numpy.typing import NDArray
 
+from demarcate.core.domain_settings import MAX_DOMAINS
 from demarcate.core.domains import Domains, check_number_of_domains, finish_domains, fit_domains
 from demarcate.core.domains_leiden import leiden_domains
 from demarcate.core.expression import row_blocks
+from demarcate.core.leiden import neighbour_graph
+from demarcate.core.mixture import rows_to_fit
 from demarcate.core.parallel import in_threads
 from demarcate.errors import InputError, concern
 from demarcate.io.spatial.slices import fit_groups
@@ -23,6 +26,7 @@ from demarcate.methods.mender.stored import StateModel, States, restored
 
 _SURPLUS = (1.2, 1.4, 1.6, 1.8)
 _STARTS = 12
+_NEIGHBOURS = 15
 _LEAST_KEPT = 0.1
 
 
@@ -63,12 +67,14 @@ def _find_domains(
     seed: int,
 ) -> Domains:
     n_domains = _attainable(embedding, settings)
+    if n_domains is None and settings.resolution is not None and settings.clustering == "mixture":
+        n_domains = _number_of_communities(embedding, settings.resolution, seed)
     graph = layout.rings(1 if layout.hops else 2).graph()
     if n_domains == 1:
         return Domains(
             np.zeros(len(states), np.int32), np.ones(len(states), np.float32), np.zeros((1, 1), np.intp)
         )
-    if settings.clustering == "leiden" or settings.resolution is not None:
+    if settings.clustering == "leiden":
         domains = leiden_domains(
             embedding, graph, n_domains=n_domains, resolution=settings.resolution, seed=seed, votes=0
         )
@@ -114,6 +120,13 @@ def _attainable(embedding: NDArray[np.float32], settings: MenderSettings) -> int
         concern(f"{len(embedding):,} cells have only {distinct} different contexts, and so no more domains.")
         return distinct
     return asked
+
+
+def _number_of_communities(embedding: NDArray[np.float32], resolution: float, seed: int) -> int:
+    """Leiden cuts such smooth features in arbitrary places, so only its number is taken."""
+    rows = rows_to_fit(len(embedding), np.random.default_rng(seed))
+    communities = neighbour_graph(embedding[rows], _NEIGHBOURS, seed=seed).partition(resolution, seed=seed)
+    return min(int(communities.max()) + 1, MAX_DOMAINS)
 
 
 def _refined(

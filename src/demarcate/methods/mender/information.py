@@ -24,7 +24,7 @@ def merge_by_information(states: NDArray, labels: NDArray[np.integer], n_groups:
     path = np.zeros((n_groups, n_groups), dtype=np.intp)
     path[-1] = owners = np.arange(n_groups)
     for left in range(n_groups - 1, 0, -1):
-        kept, merged = sorted(np.unravel_index(losses.argmin(), losses.shape))
+        kept, merged = sorted(divmod(int(losses.argmin()), n_groups))
         owners = np.where(owners == merged, kept, owners)
         table[kept] += table[merged]
         losses[kept] = losses[:, kept] = np.where(owners == np.arange(n_groups), _losses(table, kept), np.inf)

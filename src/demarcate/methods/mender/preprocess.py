@@ -5,8 +5,15 @@ import pandas as pd
 from anndata import AnnData
 from numpy.typing import NDArray
 
-from demarcate.core.batch import harmonise
-from demarcate.core.expression import Matrix, library_sizes, log_expression, value_kind, variable_genes
+from demarcate.core.batch import harmonise, unit_rows
+from demarcate.core.expression import (
+    Matrix,
+    column_moments,
+    library_sizes,
+    log_expression,
+    value_kind,
+    variable_genes,
+)
 from demarcate.core.leiden import neighbour_graph
 from demarcate.core.mixture import rows_to_fit
 from demarcate.core.pca import fit_pca
@@ -98,9 +105,7 @@ def is_measured(values: Matrix, kind: str) -> NDArray[np.bool_]:
 
 def directions(components: NDArray[np.float32], cosine: bool) -> NDArray[np.float32]:
     """For the cosine distance, rows of unit length: how far a cell lies out mostly tells its depth."""
-    if not cosine:
-        return components
-    return components / np.maximum(np.linalg.norm(components, axis=1, keepdims=True), 1e-12)
+    return unit_rows(components) if cosine else components
 
 
 def predicted_states(
@@ -114,7 +119,8 @@ def numbered_apart(
     labels: NDArray[np.int32], measured: NDArray[np.bool_], example_states: NDArray[np.int32]
 ) -> tuple[States, list[str]]:
     """Give each set of states its own numbers and names, and the cells without counts a state in each."""
-    states, names = np.empty((len(measured), labels.shape[1]), np.int16), []
+    states = np.empty((len(measured), labels.shape[1]), np.int16)
+    names: list[str] = []
     for column, size in enumerate(example_states.max(axis=0) + 1):
         states[:, column] = len(names) + size
         states[measured, column] = len(names) + labels[:, column]
@@ -140,13 +146,13 @@ def _states_of_values(
     if not measured.all():
         values, batches = values[measured], None if batches is None else batches[measured]
     chosen = variable_genes(values, values.shape[1] if genes is None else settings.n_genes, batches=batches)
-    if not len(chosen):
+    total = float(np.median(library_sizes(values))) if len(chosen) else 1.0
+    if genes is not None and len(chosen):
+        values = log_expression(values, total=total, genes=chosen)
+    if not column_moments(values)[1].any():
         if settings.joint:
             raise InputError("All cells have the same expression, or none. Check that X holds the counts.")
         return np.zeros((len(measured), 1), np.int16), StateModel(["1"])
-    total = float(np.median(library_sizes(values)))
-    if genes is not None:
-        values = log_expression(values, total=total, genes=chosen)
     pca = fit_pca(values, settings.n_pcs, scale=False, seed=seed)
     components = pca.project(values)
     del values

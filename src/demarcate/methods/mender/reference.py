@@ -66,7 +66,7 @@ def classify(
     if reference.refine:
         final = refine(first, states, reference.context.n_states, layout, reference.context.n_rings)
     codes, cells = final.argmax(axis=1), np.arange(len(first))
-    return codes, (first[cells, codes] + final[cells, codes]) / 2
+    return codes, np.mean([first[cells, codes], final[cells, codes]], axis=0)
 
 
 def held_out_labels(

@@ -34,7 +34,7 @@ class MenderSettings(DomainSettings):
     n_genes: int = setting(4000, "preprocess", "The most variable genes to use.", ge=2, le=50_000)
     n_pcs: int = setting(50, "preprocess", "Principal components of expression.", ge=2, le=200)
     n_neighbours: int = setting(
-        15, "preprocess", "Neighbours in Leiden's graphs, with the cell.", ge=2, le=200
+        15, "preprocess", "Neighbours in the graph of cell states, with the cell.", ge=2, le=200
     )
     state_resolutions: Annotated[
         tuple[PositiveFloat, ...], _ONE_OR_MANY, Field(min_length=1, max_length=10)
@@ -64,7 +64,9 @@ class MenderSettings(DomainSettings):
         20, "embed", "Principal components of the context. Use more than `n_domains`.", ge=1, le=200
     )
     clustering: Literal["mixture", "leiden"] = setting(
-        "mixture", "cluster", "How the contexts are clustered. A `resolution` always means Leiden."
+        "mixture",
+        "cluster",
+        "How the contexts are clustered. For `mixture`, a `resolution` sets only the number of domains.",
     )
     refine: bool = setting(True, "cluster", "Move the borders to where the cells' own states change.")
     nested: Annotated[tuple[PositiveInt, ...], _ONE_OR_MANY] = setting(

@@ -19,7 +19,7 @@ def describe(summary: Summary, settings: MenderSettings, rings: pd.DataFrame) ->
     """Put the method ahead of what the evaluation has said of itself."""
     later, summary.methods = summary.methods, ""
     together = "all slices together" if settings.joint else "each slice alone"
-    uses_leiden = settings.clustering == "leiden" or settings.resolution is not None
+    uses_leiden = settings.clustering == "leiden"
     sentences = [
         f"Tissue domains were found with MENDER as implemented in Demarcate, on {together}.",
         _states(settings),
