@@ -20,7 +20,7 @@ dependencies:
       - et-xmlfile==2.0.0
       - fonttools==4.69.1
       - h5py==3.16.0
-      - hictkpy==1.4.0
+      - hictkpy==1.3.0
       - idna==3.22
       - imageio==2.39.0
       - jinja2==3.1.6

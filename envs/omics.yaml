@@ -25,7 +25,7 @@ dependencies:
       - fonttools==4.69.1
       - google-crc32c==1.9.1
       - h5py==3.16.0
-      - hictkpy==1.4.0
+      - hictkpy==1.3.0
       - idna==3.22
       - igraph==1.0.0
       - imagecodecs==2026.11.11

@@ -35,7 +35,7 @@ dependencies:
       - h11==0.16.0
       - h5py==3.16.0
       - hf-xet==1.8.2
-      - hictkpy==1.4.0
+      - hictkpy==1.3.0
       - httpcore2==2.18.4
       - httpx2==2.18.4
       - huggingface-hub==2.9.0

@@ -3,14 +3,8 @@
 from pathlib import Path
 
 from benchmarks.bench import Bench
-from benchmarks.hgsurvnet.whole_run import overall_scores
-from demarcate.workflow.in_process import run_in_process
-
-CONFIG = Path(__file__).with_suffix(".yaml")
+from benchmarks.configs import record_analyses
 
 
 def measure(bench: Bench) -> None:
-    for folder in sorted(run_in_process(CONFIG, bench.scratch).glob("*/*/")):
-        bench.record(
-            folder.parent.name, f"demarcate:{folder.name}", "c_index", overall_scores(folder)["c_index"]
-        )
+    record_analyses(bench, Path(__file__).with_suffix(".yaml"), ("c_index",))

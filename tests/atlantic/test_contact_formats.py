@@ -7,6 +7,7 @@ import hictkpy
 import numpy as np
 import pandas as pd
 import pytest
+from atlantic.juicer_v8 import write_hic
 from scipy import sparse
 
 import demarcate
@@ -23,9 +24,7 @@ def files(cool, dense, tmp_path_factory):
     pixels = pd.concat([pixels, pd.DataFrame([(3, 400, 9)], columns=pixels.columns)])
     pixels = pixels.sort_values(["bin1_id", "bin2_id"])
     cooler.create_cooler(f"{folder}/map.mcool::/resolutions/25000", bins.assign(weight=np.nan), pixels)
-    writer = hictkpy.hic.FileWriter(folder / "map.hic", source.chromsizes.to_dict(), 25_000, tmpdir=folder)
-    writer.add_pixels(pixels)
-    writer.finalize()
+    write_hic(folder / "map.hic", source.chromsizes.to_dict(), 25_000, pixels)
     text = {"sep": "\t", "header": False, "index": False}
     (pixels + np.array([1, 1, 0])).to_csv(folder / "map.matrix", **text)
     bins.assign(number=bins.index + 1).to_csv(folder / "map_abs.bed", **text)
