@@ -85,7 +85,7 @@ def write_summary(folder: Path) -> None:
     page = [
         '<!doctype html><meta charset="utf-8"><title>Demarcate benchmark</title>',
         '<body style="font-family: system-ui"><h1>Demarcate benchmark</h1>',
-        '<p>Our defaults are blue. Lines span the seeds. Every figure is in <a href="summary.tsv">summary.tsv</a>.</p>',
+        '<p>Our defaults are blue. Lines span the seeds. See <a href="summary.tsv">summary.tsv</a>.</p>',
     ]
     for (method, name), section in summary.groupby(["method", "section"], sort=False):
         (_plot_scaling if _curves(section) else _plot_comparison)(section, folder / method / f"{name}.png")

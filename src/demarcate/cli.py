@@ -51,7 +51,7 @@ def _parser() -> argparse.ArgumentParser:
     run = commands.add_parser(
         "run",
         help="run a config",
-        epilog="Other options go to Snakemake, such as --cores 8, --directory out, --dry-run or --profile slurm.",
+        epilog="Other options go to Snakemake: --cores 8, --directory out, --dry-run, --profile slurm.",
     )
     run.add_argument("config", nargs="?", help=config_help)
 

@@ -83,7 +83,8 @@ class Settings(Checked):
         settings = cls.model_construct()
         settings.__dict__.clear()
         for name, value in values.items():
-            settings.__dict__[name] = TypeAdapter(cls.model_fields[name].annotation).validate_python(value)
+            annotation: Any = cls.model_fields[name].annotation
+            settings.__dict__[name] = TypeAdapter(annotation).validate_python(value)
         return settings
 
     def part(self, model: type[Part]) -> Part:

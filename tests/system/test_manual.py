@@ -64,7 +64,7 @@ def contact_map(tmp_path_factory):
 @pytest.mark.slow
 @pytest.mark.parametrize("line", [line for line in commands() if " fetch" not in line])
 def test_a_command_of_the_manual_works(tmp_path, contact_map, line):
-    """Runs are planned but not executed, and `fetch` has a server of its own in the tests of downloads."""
+    """Runs are planned but not executed, and the tests of downloads run `fetch`."""
     words = shlex.split(line.removeprefix("./run "))
     if "--sdm" in words:
         pytest.skip("needs conda: the on-demand tier runs it")

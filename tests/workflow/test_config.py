@@ -79,7 +79,7 @@ def test_a_column_set_for_the_data_set_serves_samples_without_their_own():
             "line 3: the variable UNSET_NAME",
         ),
         (
-            "samples:\n- {sample: a, path: my data/a.h5ad}\n- {sample: A, path: my data/b.h5ad}\nanalyses: [mender]",
+            "samples:\n- {sample: a, path: my data}\n- {sample: A, path: my data}\nanalyses: [mender]",
             "line 5: the name A is taken (config.yaml, line 4).",
         ),
     ],

@@ -19,12 +19,6 @@ def pick_device(name: Device) -> torch.device:
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
-def mixed_precision(device: torch.device) -> torch.autocast:
-    """Half precision on a GPU, for inference only. On most CPUs it is slower, so it stays off there."""
-    on_gpu = device.type == "cuda"
-    return torch.autocast(device.type, dtype=torch.float16 if on_gpu else None, enabled=on_gpu)
-
-
 @contextmanager
 def repeatable(seed: int, device: torch.device) -> Iterator[None]:
     """Seed torch and use deterministic kernels; the caller's random state is restored afterwards."""

@@ -97,8 +97,8 @@ def load_dataset(name: str, layers: list[Block]) -> Dataset:
     samples: tuple[Sample, ...] = ()
     slides = clinical = None
     with problems.noted():
-        if layer := holder.get("samples"):
-            rows = _rows(layer, base_of(layer), holder.get("only"))
+        if "samples" in holder:
+            rows = _rows(holder["samples"], base_of(holder["samples"]), holder.get("only"))
             samples = make_samples(rows, shared, files_exist=source is None)
         else:
             slides = _slides(holder["slides"], base_of(holder["slides"]), must_exist=source is None)

@@ -75,8 +75,8 @@ def _page() -> str:
     parts = [
         "# Parameters",
         "<!-- Written by `python -m demarcate.workflow.reference`. -->",
-        "[The config](../config/README.md) shows how these fit together. A changed parameter reruns its step and "
-        "the later ones.",
+        "[The config](../config/README.md) shows how these fit together. A changed parameter reruns its "
+        "step and the later ones.",
         *("## Top level", _keys(_described(Config))),
         *("## A data set", _keys(DATASET_KEYS)),
         *("## A sample", "Any of these may be set once for the whole data set.", _keys(_sample_columns())),
@@ -105,7 +105,7 @@ def _schema() -> dict[str, Any]:
         parameters = method.settings.model_json_schema()["properties"]
         definitions[name] = _closed_object({"method": {"const": name}, **parameters})
     columns = {key: {"description": meaning} for key, meaning in _sample_columns().items()}
-    open_ended = {"patternProperties": {"^(path|peaks)_": {}}}
+    open_ended: dict[str, Any] = {"patternProperties": {"^(path|peaks)_": {}}}
     keys: dict[str, Any] = {key: {"description": meaning} for key, meaning in DATASET_KEYS.items()}
     keys["samples"]["items"] = _closed_object(columns) | open_ended
     keys["analyses"]["additionalProperties"] = {

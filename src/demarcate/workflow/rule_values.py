@@ -42,7 +42,7 @@ class RuleValues:
         return [*pages, *(str(job.folder / RECORD) for _, job in self.plan.analyses)]
 
     def results(self, chain: str, *, only: str | None = None, but: str | None = None) -> str:
-        """A pattern for the `<dataset>/<analysis>` of a chain's methods, which all write files of one name."""
+        """A pattern for a chain's `<dataset>/<analysis>`, since all chains write files of one name."""
         names = [
             re.escape(f"{analysis.dataset}/{analysis.name}")
             for analysis, _ in self.plan.analyses

@@ -60,7 +60,7 @@ def _keys(headers: list[str], path: Path) -> dict[str, str | None]:
     for header in (header for header, key in keys.items() if key is None):
         if close := difflib.get_close_matches(plain[header], unused, n=1, cutoff=0.8):
             raise InputError(
-                f"{path.name}: unknown column {header}. Did you mean {close[0]}? If not, give it a less similar name."
+                f"{path.name}: unknown column {header}. Did you mean {close[0]}? If not, rename it."
             )
     if "sample" not in keys.values():
         raise InputError(

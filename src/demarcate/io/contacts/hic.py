@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import hictkpy
+import numpy as np
 
 from demarcate.errors import InputError
 from demarcate.io.contacts.source import ContactFile, Pixels
@@ -31,7 +32,7 @@ class HicFile(ContactFile):
 def open_hic(path: Path) -> HicFile:
     with _explaining_damage(path):
         _check_footer(path)
-        sizes = sorted(map(int, hictkpy.MultiResFile(path).resolutions()))
+        sizes = sorted(np.asarray(hictkpy.MultiResFile(path).resolutions()).tolist())
         file = hictkpy.File(path, sizes[-1])
         return HicFile(path, file.chromosomes(), sizes, build_in(str(file.attributes().get("assembly"))))
 

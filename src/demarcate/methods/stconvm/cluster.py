@@ -65,7 +65,7 @@ def _by_group(
 def _leiden(
     embedding: Features, graph: sparse.csr_array, settings: DomainSettings, seed: int, votes: int
 ) -> Domains:
-    # igraph and faiss take a second to load, and the default needs neither.
+    # igraph takes a second to load, and the default does not need it.
     from demarcate.core.domains_leiden import leiden_domains
 
     return leiden_domains(

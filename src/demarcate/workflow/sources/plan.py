@@ -18,7 +18,7 @@ def plan_source(dataset: str, block: Block) -> tuple[PlannedJob | None, Path | N
         if simulator not in SIMULATORS:
             remedy = suggestion(str(simulator), SIMULATORS)
             raise InputError(f"{block.place_of('simulate')}: no simulator is called {simulator}. {remedy}")
-        details = {"simulator": f"demarcate.simulate.{simulator}"}
+        details: dict[str, object] = {"simulator": f"demarcate.simulate.{simulator}"}
         job = _job(dataset, "simulate", details, Needs(threads=1, minutes=10))
         return job, job.folder
     if (listed := block.get("downloads")) is not None:

@@ -13,6 +13,6 @@ class ExternalSettings(Settings):
     bin_size: int | None = setting(
         None,
         "evaluate",
-        "For TADs: the bin size in bp at which they are scored. Unset, it is chosen as by `atlantic`.",
+        "For TADs: the bin size in bp at which to score. Unset, as for `atlantic`.",
         ge=10,
     )
