@@ -1,5 +1,6 @@
 """The manual's commands run, its configs are valid, and its links lead somewhere."""
 
+import json
 import os
 import re
 import shlex
@@ -78,9 +79,8 @@ def test_a_command_of_the_manual_works(tmp_path, contact_map, line):
                     pytest.skip("needs real data: set DEMARCATE_DATA")
                 words = [ROOT / name if word == name else word for word in words]
             else:
-                (tmp_path / name).write_text(
-                    f"datasets: {{d: {{samples: [{{sample: s, path: {contact_map}}}], analyses: [atlantic]}}}}"
-                )
+                dataset = {"samples": [{"sample": "s", "path": str(contact_map)}], "analyses": ["atlantic"]}
+                (tmp_path / name).write_text(json.dumps({"datasets": {"d": dataset}}))
     if words[0] == "snakemake":
         words += ["--snakefile", ROOT / "Snakefile", "--dry-run"]
     elif words[1] == "run":

@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
+from matplotlib.rcsetup import cycler
 from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
 
 # Okabe and Ito's colours, then Paul Tol's: both sets stay distinct under colour blindness.
@@ -24,7 +25,7 @@ _STYLE: Any = {
     "axes.titlesize": 10,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.prop_cycle": mpl.rcsetup.cycler(color=PALETTE),
+    "axes.prop_cycle": cycler(color=PALETTE),
     "legend.frameon": False,
     "pdf.fonttype": 42,
     # Users' labels may hold dollar signs.

@@ -7,8 +7,8 @@ class ExternalSettings(Settings):
     path: str = setting(
         ...,
         "evaluate",
-        "Another tool's result: a table with `id` and `domain` or `cluster`, a table with `patient` and `risk`, "
-        "or a BED file of TADs. `{sample}` stands for each sample's name.",
+        "Another tool's result: a table with `id` and `domain` or `cluster`, a table with `patient` and "
+        "`risk`, or a BED file of TADs. `{sample}` stands for each sample's name.",
     )
     bin_size: int | None = setting(
         None,
