@@ -26,12 +26,15 @@ def with_muon(embeddings, seed):
     import muon
     import scanpy
     from anndata import AnnData
+    from scipy import sparse
 
     data = muon.MuData({name: AnnData(values) for name, values in embeddings.items()})
     start = time.process_time()
     for part in data.mod.values():
         muon.pp.l2norm(part)
         scanpy.pp.neighbors(part, n_neighbors=K, use_rep="X", random_state=seed)
+        # Of many cells scanpy gives a sparse array, which muon 0.2 fails to index.
+        part.obsp["distances"] = sparse.csr_matrix(part.obsp["distances"])
     muon.pp.neighbors(data, random_state=seed)
     return time.process_time() - start, _nearest(data.obsp["distances"])
 
