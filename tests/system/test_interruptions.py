@@ -14,7 +14,9 @@ pytestmark = pytest.mark.slow
 def start(folder, *options):
     folder.mkdir(exist_ok=True)
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    return subprocess.Popen(command(*options), cwd=folder, start_new_session=True, **quiet)
+    # Tests that run in the background would pass on that Ctrl-C is ignored.
+    arguments = ["env", "--default-signal=INT", *command(*options)]
+    return subprocess.Popen(arguments, cwd=folder, start_new_session=True, **quiet)
 
 
 def wait_until(condition, seconds=600):
