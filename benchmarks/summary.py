@@ -10,7 +10,6 @@ import pandas as pd
 from demarcate.io.tables import write_table
 from demarcate.report.style import PALETTE, new_figure
 
-COSTS = ("cpu_seconds", "wall_seconds", "peak_mb")
 KEYS = ["method", "section", "dataset", "tool", "metric"]
 
 
@@ -55,6 +54,10 @@ def _plot_scaling(section: pd.DataFrame, path: Path) -> None:
     figure, panels = new_figure(len(curves))
     for axes, ((_, _, tool, metric), curve) in zip(panels, curves, strict=True):
         axes.loglog(curve["size"], curve["value"], "o-")
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter("{x:,.10g}")
+            axis.set_minor_formatter("")
+        axes.yaxis.set_ticks(curve["value"].round(1))
         axes.set(xlabel="Size of the input", ylabel=metric, title=f"{tool}: exponent {_exponent(curve):.2f}")
     figure.savefig(path, dpi=110)
 
@@ -66,13 +69,8 @@ def _plot_comparison(section: pd.DataFrame, path: Path) -> None:
     for axes, (metric, rows) in zip(panels, by_metric, strict=True):
         colour = np.where(rows["tool"] == "demarcate", PALETTE[0], PALETTE[1])
         spread = np.abs([rows["value"] - rows["low"], rows["high"] - rows["value"]])
-        axes.barh(
-            rows["dataset"] + " · " + rows["tool"],
-            rows["value"],
-            xerr=spread,
-            color=colour,
-            log=metric in COSTS,
-        )
+        bars = axes.barh(rows["dataset"] + " · " + rows["tool"], rows["value"], xerr=spread, color=colour)
+        axes.bar_label(bars, fmt="%.4g", padding=3)
         axes.invert_yaxis()
         axes.set_title(metric)
     figure.savefig(path, dpi=90)
