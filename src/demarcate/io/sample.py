@@ -10,11 +10,11 @@ from demarcate.settings import Checked
 UNSCORED_LABELS = ("", "NA", "unknown", "undetermined", "NoAnnotation", "Not_annotated")
 
 
-def _as_list(value: Any) -> Any:
+def as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-Texts = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
+Texts = Annotated[tuple[str, ...], BeforeValidator(as_list)]
 
 
 class LabelSource(Checked):

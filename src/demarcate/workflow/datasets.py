@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from demarcate.errors import InputError, suggestion
-from demarcate.io.sample import Clinical, Sample
+from demarcate.io.sample import Clinical, Sample, as_list
 from demarcate.workflow.analysis import PlannedJob
 from demarcate.workflow.paths import CATALOGUE, user_path
 from demarcate.workflow.problems import Problems
@@ -121,14 +121,11 @@ def _rows(layer: Block, base: Path, chooser: Block | None) -> list[Block]:
             raise InputError(missing_file(path, place))
         rows = read_sheet(path)
     else:
-        rows = [as_block(row, place, "a sample") for row in (given if isinstance(given, list) else [given])]
+        rows = [as_block(row, place, "a sample") for row in as_list(given)]
         for row in rows:
             row.base = base
     if chooser is not None:
-        wanted = [
-            str(name)
-            for name in (chooser["only"] if isinstance(chooser["only"], list) else [chooser["only"]])
-        ]
+        wanted = [str(name) for name in as_list(chooser["only"])]
         names = [str(row.get("sample")) for row in rows]
         if absent := [name for name in wanted if name not in names]:
             raise InputError(

@@ -28,7 +28,6 @@ class Needs:
     minutes_per_gb: float = 60
     gpu: bool = False
     """Whether it can use one."""
-    network: bool = False
     encoders: tuple[str, ...] = ()
     """The pretrained models that it loads, for `demarcate fetch`."""
 

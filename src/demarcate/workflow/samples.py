@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from demarcate.errors import InputError, suggestion
-from demarcate.io.sample import Sample
+from demarcate.io.sample import Sample, as_list
 from demarcate.workflow.paths import user_path
 from demarcate.workflow.problems import Problems
 from demarcate.workflow.yaml_text import Block, as_block
@@ -127,7 +127,7 @@ def _peak_sets(value: Any, place: str) -> dict[str, Any]:
     if isinstance(value, dict) and "path" not in value:
         return value
     sets: dict[str, Any] = {}
-    for entry in value if isinstance(value, list) else [value]:
+    for entry in as_list(value):
         entry = dict(as_block({"path": entry} if isinstance(entry, str) else entry, place, "a peak set"))
         name = str(entry.pop("name", None) or Path(str(entry.get("path"))).name.split(".")[0])
         if name in sets:

@@ -6,6 +6,7 @@ from typing import Any
 import yaml
 
 from demarcate.errors import InputError
+from demarcate.io.sample import as_list
 
 MAX_BYTES = 20_000_000
 MAX_VALUES = 1_000_000
@@ -95,7 +96,7 @@ class _Builder:
             if key in block:
                 raise InputError(f"{place}: {key} is given twice. Keep one, or rename it.")
             if key == "<<":
-                for parent in value if isinstance(value, list) else [value]:
+                for parent in as_list(value):
                     inherited = {**as_block(parent, place, "<<"), **inherited}
             else:
                 block[key], block.places[key] = value, place

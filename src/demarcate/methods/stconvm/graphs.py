@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from demarcate.core.batch import unit_rows
 from demarcate.core.spatial_graph import Positions, knn_graph, position_tree, radius_graph, rows_by_group
 from demarcate.errors import InputError
 from demarcate.methods.stconvm.groups import Features
@@ -49,11 +50,6 @@ def within_radius(positions: Positions, slices: NDArray[np.integer], radius: flo
                 "Set radius to 0 to use the nearest neighbours alone."
             )
     return sparse.csr_array(radius_graph(positions, radius, slices))
-
-
-def unit_rows(features: Features) -> Features:
-    lengths: Features = np.linalg.norm(features, axis=1, keepdims=True).clip(min=1e-12)
-    return features / lengths
 
 
 def weighted_by_looks(graph: sparse.csr_array, image: Features) -> sparse.csr_array:

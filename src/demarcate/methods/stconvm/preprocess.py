@@ -4,12 +4,11 @@ import numpy as np
 from anndata import AnnData
 from numpy.typing import NDArray
 
-from demarcate.core.batch import harmonise
+from demarcate.core.batch import harmonise, unit_rows
 from demarcate.core.expression import Matrix, log_expression, variable_genes
 from demarcate.core.pca import fit_pca
 from demarcate.errors import InputError
 from demarcate.io.spatial.slices import batches_to_correct, fit_groups, ready_features
-from demarcate.methods.stconvm.graphs import unit_rows
 from demarcate.methods.stconvm.groups import Features, padded
 from demarcate.methods.stconvm.settings import ExpressionSettings
 

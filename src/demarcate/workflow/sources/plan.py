@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from demarcate.errors import InputError, suggestion
+from demarcate.io.sample import as_list
 from demarcate.settings import Settings
 from demarcate.workflow.analysis import PlannedJob
 from demarcate.workflow.job import Needs
@@ -25,14 +26,11 @@ def plan_source(dataset: str, block: Block) -> tuple[PlannedJob | None, Path | N
         from demarcate.io.download_record import Download, cache_folder
 
         place = block.place_of("downloads")
-        records = [
-            as_block(entry, place, "a download")
-            for entry in (listed if isinstance(listed, list) else [listed])
-        ]
+        records = [as_block(entry, place, "a download") for entry in as_list(listed)]
         downloads = [Download.checked(record, record.place).model_dump(mode="json") for record in records]
         folder = cache_folder() / dataset
         details = {"downloads": downloads, "folder": str(folder)}
-        return _job(dataset, "fetch", details, Needs(threads=1, network=True)), folder
+        return _job(dataset, "fetch", details, Needs(threads=1)), folder
     return None, None
 
 

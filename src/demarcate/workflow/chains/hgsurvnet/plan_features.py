@@ -16,7 +16,7 @@ _MANIFEST_SHARDS = 16
 _BYTES_PER_SHARED_JOB = 100e6
 _LISTING = Needs(threads=1, memory_gb=3, memory_gb_per_gb=0, minutes=20, minutes_per_gb=1)
 _ENCODING = Needs(memory_gb=6, memory_gb_per_gb=0, minutes=60, minutes_per_gb=10, gpu=True)
-_STREAMING = Needs(memory_gb=6, memory_gb_per_gb=0, minutes=1440, minutes_per_gb=0, gpu=True, network=True)
+_STREAMING = Needs(memory_gb=6, memory_gb_per_gb=0, minutes=1440, minutes_per_gb=0, gpu=True)
 
 
 def plan_features(analysis: Analysis[Any], settings: SlideSettings | None = None) -> list[PlannedJob]:
