@@ -5,12 +5,32 @@ import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from filelock import FileLock
+
+from demarcate.core.threads import thread_variables
 
 ROOT = Path(__file__).resolve().parent.parent
 SEEDS = (0, 1, 2)
 COLUMNS = ["method", "dataset", "tool", "metric", "value", "seed", "note"]
+TWO_THREADS = "demarcate:2_threads"
+Command = Sequence[object]
+
+
+@dataclass(frozen=True)
+class Finished:
+    printed: str
+    wall_seconds: float
+    cpu_seconds: float
+    peak_mb: float
+    """Of the largest process."""
+
+    @property
+    def last_number(self) -> float:
+        return float(self.printed.split()[-1])
 
 
 @dataclass
@@ -32,29 +52,30 @@ class Bench:
         self.rows.append((self.method, dataset, tool, metric, float(value), seed, note))
         print(dataset, tool, metric, f"{value:.4g}", f"seed {seed}", note, sep="\t", flush=True)
 
-    def run(self, dataset: str, tool: str, command: list[object], *, threads: int = 1, seed: int = 0) -> str:
-        """Run a whole process, record its CPU time, wall time and peak memory, and return what it printed."""
-        variables = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS")
-        environment = {**os.environ, **dict.fromkeys(variables, str(threads)), "PYTHONPATH": str(ROOT)}
+    def run(
+        self, dataset: str, tool: str, command: Command, *, threads: int = 1, seed: int = 0, note: str = ""
+    ) -> Finished:
+        """Run a whole process, and record its CPU time, wall time and peak memory."""
+        finished = self.run_unrecorded(command, threads=threads)
+        for metric in ("cpu_seconds", "wall_seconds", "peak_mb"):
+            self.record(dataset, tool, metric, getattr(finished, metric), seed=seed, note=note)
+        return finished
+
+    def run_unrecorded(self, command: Command, *, threads: int = 1) -> Finished:
+        """Also the way to fill the caches of compiled kernels and of files before a timed run."""
         usage = self.scratch / "usage.txt"
         start = time.perf_counter()
-        printed = subprocess.run(
+        printed = subprocess.check_output(
             [sys.executable, "-S", ROOT / "benchmarks/usage.py", usage, *map(str, command)],
-            env={**environment, "OMP_WAIT_POLICY": "passive"},
+            env={**os.environ, **thread_variables(threads), "PYTHONPATH": str(ROOT)},
             cwd=self.scratch,
-            stdout=subprocess.PIPE,
             text=True,
-            check=True,
-        ).stdout
-        wall_seconds = time.perf_counter() - start
-        cpu_seconds, peak_mb = map(float, usage.read_text().split())
-        for metric, value in (
-            ("cpu_seconds", cpu_seconds),
-            ("wall_seconds", wall_seconds),
-            ("peak_mb", peak_mb),
-        ):
-            self.record(dataset, tool, metric, value, seed=seed)
-        return printed
+        )
+        return Finished(printed, time.perf_counter() - start, *map(float, usage.read_text().split()))
+
+
+def tool_on(threads: int) -> str:
+    return "demarcate" if threads == 1 else TWO_THREADS
 
 
 def peer_bin(name: str) -> Path:
@@ -62,11 +83,12 @@ def peer_bin(name: str) -> Path:
     spec = ROOT / "benchmarks/envs" / f"{name}.yaml"
     prefix = ROOT / ".peers" / name
     stamp = prefix / "built-from.yaml"
-    if not stamp.exists() or stamp.read_bytes() != spec.read_bytes():
-        manager = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
-        if manager is None:
-            sys.exit("The peers need micromamba, mamba or conda. Install one of them.")
-        shutil.rmtree(prefix, ignore_errors=True)
-        subprocess.run([manager, "env", "create", "--yes", "--quiet", "-p", prefix, "-f", spec], check=True)
-        shutil.copyfile(spec, stamp)
+    with FileLock(ROOT / ".peers/lock"):
+        if not stamp.exists() or stamp.read_bytes() != spec.read_bytes():
+            manager = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
+            if manager is None:
+                sys.exit("The peers need micromamba, mamba or conda. Install one of them.")
+            shutil.rmtree(prefix, ignore_errors=True)
+            subprocess.check_call([manager, "env", "create", "--yes", "--quiet", "-p", prefix, "-f", spec])
+            shutil.copyfile(spec, stamp)
     return prefix / "bin"

@@ -12,14 +12,17 @@ SECTIONS = {
 
 
 rule measure:
-    """Run one section of a method's benchmark. It takes every core, so that nothing runs beside it."""
+    """Run one section of a method's benchmark."""
     output:
         "results/benchmark/{method}/{section}.tsv",
     log:
         "logs/benchmark/{method}/{section}.log",
     conda:
         "../envs/torch.yaml"
-    threads: 1024
+    threads: lambda wildcards: 2 if wildcards.section == "steps" else 1
+    resources:
+        mem_mb=10_000,
+        runtime=120,
     params:
         checkout=WORKFLOW_ROOT,
     shell:
@@ -34,6 +37,9 @@ rule benchmark:
         "logs/benchmark/summary.log",
     conda:
         "../envs/omics.yaml"
+    resources:
+        mem_mb=2000,
+        runtime=10,
     params:
         checkout=WORKFLOW_ROOT,
     shell:

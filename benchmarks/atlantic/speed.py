@@ -1,6 +1,5 @@
 """Whole processes, imports included: the preset against scikit-learn, the default against cooltools."""
 
-import subprocess
 import sys
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import pandas as pd
 
 from benchmarks.atlantic import maps
 from benchmarks.atlantic.accuracy import band_of, record_ctcf
-from benchmarks.bench import Bench, peer_bin
+from benchmarks.bench import SEEDS, Bench, peer_bin
 from demarcate.io.intervals import read_domains
 from demarcate.methods.atlantic.preprocess import balanced_bands
 from demarcate.methods.atlantic.settings import AtlanticSettings
@@ -31,9 +30,9 @@ def measure(bench: Bench) -> None:
 def _ours(bench: Bench, dataset: str, path: Path, bin_size: int, preset: str) -> np.ndarray:
     out = bench.scratch / "ours.bed"
     command = [sys.executable, "-c", maps.CALL, path, bin_size, preset, out]
-    # The first run compiles and caches.
-    subprocess.run(list(map(str, command)), check=True)
-    bench.run(dataset, "demarcate", command)
+    bench.run_unrecorded(command)
+    for seed in SEEDS:
+        bench.run(dataset, "demarcate", command, seed=seed)
     return _edges(out, bin_size)
 
 
@@ -60,7 +59,7 @@ def against_cooltools(bench: Bench, dataset: str, uri: str, peaks: Path) -> None
     record_ctcf(bench, dataset, "demarcate", band, np.unique(ours), peaks)
     window = 10 * band.bin_size
     command = ["sh", "-c", _COOLTOOLS, peer_bin("cooltools"), copy, window, out]
-    subprocess.run(list(map(str, command)), check=True)
+    bench.run_unrecorded(command)
     bench.run(dataset, "cooltools", command)
     table = pd.read_csv(out, sep="\t")
     # cooltools names a bin; its edge is taken as for our own insulation baseline.

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from benchmarks.bench import Bench
+from benchmarks.configs import Block
 from demarcate.io.archives import unpack
 
 TUNING = ("tcga_gbm_hipt", "tcga_kirc_hipt")
@@ -15,3 +16,7 @@ def cohort_files(bench: Bench, name: str) -> tuple[Path, Path]:
     if not features.exists():
         unpack(source / f"{name}.tar.gz", features)
     return features, source / f"{name}.survival.tsv"
+
+
+def cohort_block(slides: Path, outcomes: Path, **settings: object) -> Block:
+    return {"slides": slides, "clinical": {"path": outcomes}, "analyses": {"hgsurvnet": settings}}

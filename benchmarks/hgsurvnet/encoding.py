@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.bench import Bench
+from benchmarks.bench import SEEDS, Bench, tool_on
 from demarcate.core.encoder_files import fetch_encoder
 from demarcate.core.encoder_precision import mean_cosine
 from demarcate.io.slides.bag import Bag, read_bag
@@ -20,12 +20,13 @@ _OURS = (
 )
 
 
-def encode(bench: Bench, name: str, slide: Path, n_patches: int, *, threads: int = 1) -> Bag:
+def encode(bench: Bench, name: str, slide: Path, n_patches: int, *, threads: int = 1, seed: int = 0) -> Bag:
+    """Nothing in the encoding is random, so `seed` only numbers the runs."""
     fetch_encoder(DEFAULT_ENCODER)
-    tool = "demarcate" if threads == 1 else f"demarcate:{threads}_threads"
-    bench.run(name, tool, [sys.executable, "-c", _OURS, slide, n_patches], threads=threads)
+    tool = tool_on(threads)
+    bench.run(name, tool, [sys.executable, "-c", _OURS, slide, n_patches], threads=threads, seed=seed)
     bag = read_bag(bench.scratch / "ours.h5")
-    bench.record(name, tool, "patches", len(bag.features), note=bag.precision)
+    bench.record(name, tool, "patches", len(bag.features), seed=seed, note=bag.precision)
     return bag
 
 
@@ -38,7 +39,8 @@ def measure(bench: Bench) -> None:
     peer = [sys.executable, Path(__file__).with_name("peer_eager_loop.py")]
     weights = fetch_encoder(DEFAULT_ENCODER) / "model.safetensors"
     for name, slide in slides.items():
-        bag = encode(bench, name, slide, N_PATCHES)
+        for seed in SEEDS:
+            bag = encode(bench, name, slide, N_PATCHES, seed=seed)
         bench.run(name, "torchvision", [*peer, slide, "ours.h5", weights, "eager.npy"])
         cosine = mean_cosine(bag.features, np.load(bench.scratch / "eager.npy"))
         bench.record(name, "demarcate", "mean_cosine", cosine, note=bag.precision)

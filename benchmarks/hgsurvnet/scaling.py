@@ -1,9 +1,12 @@
 """Simulated cohorts up to 1,000 slides of 2,000 patches with 1,024 features. The size counts patches."""
 
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from benchmarks.bench import Bench
-from benchmarks.hgsurvnet.whole_run import time_analysis
+from benchmarks.bench import Bench, tool_on
+from benchmarks.configs import Block, in_one_process, overall_scores
+from benchmarks.hgsurvnet.cohorts import cohort_block
 from demarcate.simulate.survival import write_feature_cohort
 
 SLIDES_AND_PATCHES = ((100, 200), (100, 2000), (1000, 2000))
@@ -13,12 +16,22 @@ SETTINGS = {"folds": 2, "epochs": 5, "baselines": []}
 
 
 def measure(bench: Bench) -> None:
-    for index, (n_slides, n_patches) in enumerate(SLIDES_AND_PATCHES):
-        name = f"simulated_{n_slides * n_patches}"
-        folder = bench.scratch / name
-        write_feature_cohort(folder, n_slides, n_patches, N_FEATURES, seed=0)
-        files = folder / "features", folder / "clinical.tsv"
-        time_analysis(bench, name, "demarcate", files, SETTINGS, threads=1)
-        if index == 1:
-            time_analysis(bench, name, "demarcate:2_threads", files, SETTINGS, threads=2)
-        shutil.rmtree(folder)
+    for n_slides, n_patches in SLIDES_AND_PATCHES:
+        run_size(bench, n_slides, n_patches)
+
+
+@contextmanager
+def simulated_cohort(bench: Bench, n_slides: int, n_patches: int, seed: int) -> Iterator[Block]:
+    folder = bench.scratch / "cohort"
+    write_feature_cohort(folder, n_slides, n_patches, N_FEATURES, seed)
+    yield cohort_block(folder / "features", folder / "clinical.tsv", **SETTINGS)
+    shutil.rmtree(folder)
+
+
+def run_size(bench: Bench, n_slides: int, n_patches: int, thread_counts: tuple[int, ...] = (1,)) -> None:
+    dataset = f"simulated_{n_slides * n_patches}"
+    with simulated_cohort(bench, n_slides, n_patches, seed=0) as block:
+        for threads in thread_counts:
+            command, results = in_one_process(bench, block)
+            bench.run(dataset, tool_on(threads), command, threads=threads)
+    bench.record(dataset, "demarcate", "c_index", overall_scores(results)["c_index"])

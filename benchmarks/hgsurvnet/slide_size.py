@@ -13,4 +13,3 @@ def measure(bench: Bench) -> None:
     for width, height in SIZES:
         write_large_slide(slide, width, height)
         encode(bench, f"slide_{width}x{height}", slide, N_PATCHES)
-    encode(bench, f"slide_{width}x{height}", slide, N_PATCHES, threads=2)

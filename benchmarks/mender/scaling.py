@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from benchmarks.bench import Bench
-from benchmarks.mender.speed import OURS
+from benchmarks.bench import Bench, tool_on
+from benchmarks.mender.speed import ours
 from demarcate.metrics.partitions import agreement
 from demarcate.simulate.xenium import simulate_cells
 
@@ -11,13 +11,18 @@ SIZES = (100_000, 1_000_000, 10_000_000)
 
 
 def measure(bench: Bench) -> None:
-    path, out = bench.scratch / "cells.parquet", bench.scratch / "domains.tsv"
     for size in SIZES:
-        dataset, cells = f"simulated_{size}", simulate_cells(size)
-        truth = cells.pop("domain")
-        cells.to_parquet(path)
-        command = [*OURS, path, truth.nunique(), out, "cell_type"]
-        bench.run(dataset, "demarcate", command)
-        bench.record(dataset, "demarcate", "NMI", agreement(truth, pd.read_csv(out, header=None)[0])["NMI"])
-        if size == SIZES[1]:
-            bench.run(dataset, "demarcate:2_threads", command, threads=2)
+        run_size(bench, size)
+
+
+def run_size(bench: Bench, size: int, thread_counts: tuple[int, ...] = (1,)) -> None:
+    path, out = bench.scratch / "cells.parquet", bench.scratch / "domains.tsv"
+    dataset, cells = f"simulated_{size}", simulate_cells(size)
+    truth = cells.pop("domain")
+    cells.to_parquet(path)
+    command = [*ours(states="cell_type"), path, truth.nunique(), out]
+    if size == SIZES[0]:
+        bench.run_unrecorded(command)
+    for threads in thread_counts:
+        bench.run(dataset, tool_on(threads), command, threads=threads)
+    bench.record(dataset, "demarcate", "NMI", agreement(truth, pd.read_csv(out, header=None)[0])["NMI"])

@@ -1,44 +1,45 @@
 """The whole chain, from a 10x file of simulated CITE-seq to the results, at up to a million cells."""
 
-import json
-import sys
+from pathlib import Path
+from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy.spatial.distance import cdist
 
-from benchmarks.bench import Bench
+from benchmarks.bench import Bench, tool_on
+from benchmarks.configs import in_one_process, overall_scores, steps_of
 from demarcate.methods.wnn.graph import unit_length
 from demarcate.simulate.multimodal import simulate_cite_seq, write_sample
 from demarcate.workflow.chains.wnn.handover import load
 
 SIZES = (10_000, 100_000, 1_000_000)
-_RUN = "import sys; from demarcate.workflow.in_process import run_in_process; run_in_process(*sys.argv[1:])"
 _CELLS_CHECKED = 200
 
 
 def measure(bench: Bench) -> None:
-    sample = {"sample": "cells", "path": "cells.h5", "labels": "cells.labels.tsv"}
-    config = bench.scratch / "config.yaml"
-    config.write_text(json.dumps({"datasets": {"blood": {"samples": [sample], "analyses": {"wnn": {}}}}}))
     for size in SIZES:
-        write_sample(simulate_cite_seq(size, n_genes=300, depth=200), bench.scratch, "cells")
-        dataset, folder = f"simulated_{size}", bench.scratch / str(size)
-        bench.run(dataset, "demarcate", [sys.executable, "-c", _RUN, config, folder])
-        results = folder / "results/blood/wnn"
-        steps = {
-            step["step"]: step for step in json.loads((results / "provenance.json").read_text())["steps"]
-        }
-        for name, step in steps.items():
-            bench.record(dataset, "demarcate", f"{name}_cpu_seconds", step["cpu_seconds"])
-        scores = pd.read_csv(results / "metrics.tsv", sep="\t").query("sample == 'all'").set_index("metric")
-        bench.record(dataset, "demarcate", "purity", scores["value"]["purity"])
-        found = load(folder / steps["embed"]["folder"] / "graph.h5", "alone")["alone"]
-        for name, embedding in load(folder / steps["preprocess"]["folder"] / "embeddings.h5").items():
-            bench.record(dataset, "demarcate", f"recall_{name}", _recall(unit_length(embedding), found[name]))
-        if size == SIZES[1]:
-            command = [sys.executable, "-c", _RUN, config, bench.scratch / "threads"]
-            bench.run(dataset, "demarcate:2_threads", command, threads=2)
+        run_size(bench, size)
+
+
+def write_cells(bench: Bench, name: str, n_cells: int, **shape: Any) -> dict[str, Any]:
+    """Returns the data set's config."""
+    write_sample(simulate_cite_seq(n_cells, **shape), bench.scratch, name)
+    sample = {"sample": name, "path": f"{name}.h5", "labels": f"{name}.labels.tsv"}
+    return {"samples": [sample], "analyses": {"wnn": {}}}
+
+
+def run_size(bench: Bench, size: int, thread_counts: tuple[int, ...] = (1,)) -> None:
+    dataset, block = f"simulated_{size}", write_cells(bench, "cells", size, n_genes=300, depth=200)
+    if size == SIZES[0]:
+        bench.run_unrecorded(in_one_process(bench, block)[0])
+    for threads in thread_counts:
+        command, results = in_one_process(bench, block)
+        bench.run(dataset, tool_on(threads), command, threads=threads)
+    bench.record(dataset, "demarcate", "purity", overall_scores(results)["purity"])
+    folders = {step["step"]: Path(results.parents[2], step["folder"]) for step in steps_of(results)}
+    found = load(folders["embed"] / "graph.h5", "alone")["alone"]
+    for name, embedding in load(folders["preprocess"] / "embeddings.h5").items():
+        bench.record(dataset, "demarcate", f"recall_{name}", _recall(unit_length(embedding), found[name]))
 
 
 def _recall(points: np.ndarray, found: np.ndarray) -> float:

@@ -42,14 +42,13 @@ def graphs(bench: Bench) -> None:
         [sys.executable, _HERE / "graph_in_python.py", "demarcate"],
         peer_bin("muon_truecell") / "python",
     )
-    # The first run on a machine compiles our kernels, which are cached from then on.
-    Bench(bench.method, bench.scratch).run(dataset, "demarcate, first run", [*ours, N_CELLS, 0])
+    bench.run_unrecorded([*ours, N_CELLS, 0])
     runs = [("demarcate", ours, seed) for seed in SEEDS]
     runs += [(tool, [python, _HERE / "graph_in_python.py", tool], 0) for tool in ("truecell", "muon")]
     runs += [("seurat", [peer_bin("seurat") / "Rscript", _HERE / "seurat_graph.R"], 0)]
     for tool, command, seed in runs:
-        printed = bench.run(dataset, tool, [*command, N_CELLS, seed], seed=seed)
-        bench.record(dataset, tool, "graph_cpu_seconds", float(printed.split()[-1]), seed=seed)
+        finished = bench.run(dataset, tool, [*command, N_CELLS, seed], seed=seed)
+        bench.record(dataset, tool, "graph_cpu_seconds", finished.last_number, seed=seed)
         indices = np.fromfile(bench.scratch / "neighbours", np.int32).reshape(N_CELLS, -1)
         bench.record(
             dataset, tool, "purity", neighbour_purity(indices, pd.Categorical(labels[rows])), seed=seed
@@ -61,6 +60,7 @@ def mapping(bench: Bench, dataset: str, paired: MuData, query: MuData) -> None:
     annotation = "celltype" if "celltype" in paired.obs else None
     reference = demarcate.wnn_reference(paired, annotation=annotation)
     rna = query["rna"]
+    demarcate.wnn_map(rna, reference)  # compiles
     for seed in SEEDS:
         start = time.process_time()
         demarcate.wnn_map(rna, reference, seed=seed)
@@ -73,8 +73,7 @@ def mapping(bench: Bench, dataset: str, paired: MuData, query: MuData) -> None:
         scipy.io.mmwrite(bench.scratch / f"{name}.mtx", part.X.T)
     pd.Series(reference.labels).to_csv(bench.scratch / "labels.txt", index=False, header=False)
     command = [peer_bin("seurat") / "Rscript", _HERE / "seurat_map.R"]
-    printed = Bench(bench.method, bench.scratch).run(dataset, "seurat, with its reference", command)
-    bench.record(dataset, "seurat", "mapping_cpu_seconds", float(printed.split()[-1]))
+    bench.record(dataset, "seurat", "mapping_cpu_seconds", bench.run_unrecorded(command).last_number)
     imputed = np.fromfile(bench.scratch / "imputed").reshape(rna.n_obs, -1)
     results["seurat"] = (
         (bench.scratch / "mapped.txt").read_text().splitlines(),
