@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, Literal
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
@@ -43,7 +44,20 @@ def value_kind(matrix: Matrix) -> ValueKind:
 
 
 def library_sizes(matrix: Matrix) -> NDArray[np.float64]:
-    return np.asarray(matrix.sum(axis=1, dtype=np.float64)).ravel()
+    if not sparse.issparse(matrix):
+        return np.asarray(matrix.sum(axis=1, dtype=np.float64)).ravel()
+    matrix = matrix.tocsr()
+    return _row_sums(matrix.indptr, matrix.data)
+
+
+@numba.njit(cache=True)
+def _row_sums(indptr: NDArray, values: NDArray) -> NDArray[np.float64]:
+    """SciPy would first copy all values to float64."""
+    sums = np.zeros(len(indptr) - 1)
+    for row in range(len(sums)):
+        for value in values[indptr[row] : indptr[row + 1]]:
+            sums[row] += value
+    return sums
 
 
 def log_normalise(
@@ -80,14 +94,15 @@ def column_moments(
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Each column's mean and sample variance, after lowering values to their column's ceiling."""
     n_rows, width = matrix.shape
-    matrix = matrix.tocsr() if sparse.issparse(matrix) else matrix
     sums, squares = np.zeros(width), np.zeros(width)
-    for rows in row_blocks(matrix):
-        block = capped(matrix[rows].astype(np.float64), ceilings)
-        if sparse.issparse(block):
-            sums += np.bincount(block.indices, block.data, width)
-            squares += np.bincount(block.indices, block.data**2, width)
-        else:
+    if sparse.issparse(matrix):
+        matrix = matrix.tocsr()
+        matrix.sum_duplicates()
+        highest = np.full(width, np.inf) if ceilings is None else ceilings
+        _add_by_column(matrix.indices, matrix.data, highest, sums, squares)
+    else:
+        for rows in row_blocks(matrix):
+            block = capped(matrix[rows].astype(np.float64), ceilings)
             sums += block.sum(axis=0)
             squares += np.einsum("ij,ij->j", block, block)
     means = sums / max(n_rows, 1)
@@ -95,6 +110,16 @@ def column_moments(
     # What is left of a constant column is rounding error.
     spread[spread <= 1e-12 * squares] = 0
     return means, spread / max(n_rows - 1, 1)
+
+
+@numba.njit(cache=True)
+def _add_by_column(
+    columns: NDArray, values: NDArray, ceilings: NDArray, sums: NDArray, squares: NDArray
+) -> None:
+    for entry, column in enumerate(columns):
+        value = min(np.float64(values[entry]), ceilings[column])
+        sums[column] += value
+        squares[column] += value * value
 
 
 def capped(block: Matrix, ceilings: NDArray[np.floating] | None) -> Matrix:

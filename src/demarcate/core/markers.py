@@ -14,16 +14,16 @@ _FEWEST_PER_GROUP = 200
 
 
 def find_markers(
-    values: Any, groups: Any, features: Sequence[str] | pd.Index, *, seed: int = 0, most_per_group: int = 100
+    values: Any, groups: Any, features: Sequence[str] | pd.Index, *, most_per_group: int = 100
 ) -> pd.DataFrame:
     """The features that are higher in each group than in the rest, by falling AUC.
 
     `values` are log1p expression, rows by features; rows with a missing group are left out. The columns are
     group, feature, auc, log2_fold_change, share_in and share_out (above zero), z and p_adjusted (Benjamini
-    and Hochberg, over all features). Of more than `MOST_ROWS_TESTED` rows, about that many are drawn.
+    and Hochberg, over all features). Callers draw `MOST_ROWS_TESTED` rows before they normalise.
     """
     groups = pd.Categorical(groups).remove_unused_categories()
-    rows = draw_by_group(groups.codes, MOST_ROWS_TESTED, seed)
+    rows = np.flatnonzero(groups.codes >= 0)
     codes = groups.codes[rows].astype(np.int32)
     matrix = sparse.csc_matrix(values if len(rows) == len(groups) else values[rows], dtype=np.float32)
     inside = np.bincount(codes, minlength=len(groups.categories)).astype(float)[:, None]

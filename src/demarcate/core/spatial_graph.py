@@ -46,7 +46,9 @@ def knn_graph(positions: Positions, k: int, slices: Codes | None = None) -> spar
 
     def edges(points: Positions) -> _Edges:
         ranks = np.arange(1, min(k + 1, len(points)) + 1)
-        nearest = position_tree(points).query(points, k=ranks, workers=thread_count())[1]
+        tree, nearest = position_tree(points), np.empty((len(points), len(ranks)), np.intp)
+        # In the tree's own order, one query after another reads the same memory.
+        nearest[tree.indices] = tree.query(points[tree.indices], k=ranks, workers=thread_count())[1]
         is_self = nearest == np.arange(len(points))[:, None]
         # Among many cells at one position, a cell may miss its own list.
         is_self[~is_self.any(axis=1), -1] = True

@@ -55,7 +55,8 @@ class Summary:
         """
         path = self.folder / "figures" / f"{name}.png"
         path.parent.mkdir(exist_ok=True)
-        figure.savefig(path, dpi=_ZOOM_PIXELS / max(figure.get_size_inches()) if zoom else 130)
+        dpi = _ZOOM_PIXELS / max(figure.get_size_inches()) if zoom else 130
+        figure.savefig(path, dpi=dpi, pil_kwargs={"compress_level": 2})
         # The layout is settled, and working it out again costs as much as drawing.
         figure.set_layout_engine("none")
         figure.savefig(path.with_suffix(".pdf"), dpi=200, metadata={"CreationDate": None})

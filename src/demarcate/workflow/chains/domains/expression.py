@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from demarcate.core.expression import library_sizes, log_expression, value_kind
-from demarcate.core.markers import find_markers, top_markers
+from demarcate.core.markers import MOST_ROWS_TESTED, draw_by_group, find_markers, top_markers
 from demarcate.core.umap import MOST_FITTED, umap_layout
 from demarcate.errors import concern
 from demarcate.report.domains.charts import histograms
@@ -37,14 +37,15 @@ def add_markers(result: Evaluation, gene_sets: Sequence[pd.Index]) -> None:
         genes = reduce(
             pd.Index.intersection, (genes_of[name] for name in {part.sample: 0 for part in scope.slices})
         )
-        values = result.adata.X if len(result.scopes) == 1 else result.adata.X[scope.rows]
+        rows = scope.rows[draw_by_group(result.domains.codes[scope.rows], MOST_ROWS_TESTED, result.job.seed)]
+        values = result.adata.X if len(rows) == result.adata.n_obs else result.adata.X[rows]
         if not genes.equals(result.adata.var_names):
             values = values[:, result.adata.var_names.get_indexer(genes)]
         if not len(genes):
             tables.append(pd.DataFrame(columns=["group", "feature"]))
             continue
-        arguments = log_expression(values), result.domains[scope.rows], genes
-        tables.append(find_markers(*arguments, seed=result.job.seed))
+        arguments = log_expression(values), result.domains[rows], genes
+        tables.append(find_markers(*arguments))
         if len(tables) == 1 and len(tables[0]):
             caption = f"The best marker genes of each domain.{result.first_scope_note}"
             result.summary.figure("markers", marker_figure(tables[0], *arguments, "Domain"), caption)

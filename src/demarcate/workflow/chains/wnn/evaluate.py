@@ -113,7 +113,7 @@ def _add_markers(summary: Summary, cells: Cells, clusters: pd.Categorical, seed:
         if not (len(columns) and part.X.nnz and len(rows)):
             continue
         tested = normalised(part.X[rows], cells.kind(name), columns), clusters[rows], part.var_names[columns]
-        if not (markers := find_markers(*tested, seed=seed)).empty:
+        if not (markers := find_markers(*tested)).empty:
             figure = marker_figure(markers, *tested, "Cluster")
             summary.figure(f"markers_{number}", figure, f"The best markers of each cluster in {name}.")
             tables.append(markers.assign(modality=name)[["modality", *markers.columns]])
