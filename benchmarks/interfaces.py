@@ -1,6 +1,7 @@
 """One input through Python, Snakemake and the command line on two cores, with the time of every step."""
 
 import json
+import os
 import shutil
 import sys
 from collections import Counter
@@ -26,17 +27,18 @@ def profile(bench: Bench, dataset: str, block: Block, **python: str) -> None:
     """`python` is the analysis of `block` as a script, in stages such as `imports` and `method`.
 
     All that a workflow takes beyond that `method` is its time around the method. The data set `usual` comes
-    first, and has a run that compiles every kernel into an empty cache, as after installing.
+    first, and has a run that compiles every kernel into an empty cache, as after installing. All later
+    runs of the section use that cache.
     """
-    cached = ["env", f"NUMBA_CACHE_DIR={bench.scratch / 'kernels'}"]
     if dataset == "usual":
-        _workflow(bench, dataset, "demarcate:first_run", [*cached, *_CLI], block)
-    script = [*cached, sys.executable, "-c", _TIMED_STAGES, json.dumps(python)]
+        os.environ["NUMBA_CACHE_DIR"] = str(bench.scratch / "kernels")
+        _workflow(bench, dataset, "demarcate:first_run", _CLI, block)
+    script = [sys.executable, "-c", _TIMED_STAGES, json.dumps(python)]
     stages = json.loads(bench.run(dataset, "demarcate:python", script, threads=CORES).printed)
     for stage, seconds in stages.items():
         bench.record(dataset, "demarcate:python", f"{stage}_seconds", seconds)
     for tool, launcher in (("demarcate:snakemake", _SNAKEMAKE), ("demarcate:cli", _CLI)):
-        whole = _workflow(bench, dataset, tool, [*cached, *launcher], block)
+        whole = _workflow(bench, dataset, tool, launcher, block)
         bench.record(dataset, tool, "around_method_seconds", whole - stages["method"])
 
 

@@ -1,4 +1,4 @@
-"""A genome of 23 chromosomes at 50 kb and at 10 kb, through every interface; and a second core."""
+"""A genome of 23 chromosomes at 50 kb and at 10 kb, through every interface."""
 
 import numpy as np
 
@@ -12,6 +12,7 @@ MEGABASES = np.linspace(230, 40, 23, dtype=int).tolist()
 
 
 def measure(bench: Bench) -> None:
+    scaling.run_length(bench, scaling.LENGTHS[-1], (1, 2))
     genome = {f"chr{number}": plant_tads(size * 10**6, number) for number, size in enumerate(MEGABASES, 1)}
     write_peaks(bench.scratch / "CTCF.bed", genome, 0.85, seed=11)
     for name, shape in BIN_SIZES_AND_DEPTHS.items():
@@ -25,4 +26,3 @@ def measure(bench: Bench) -> None:
             reading=f"contacts = read('{name}.cool')",
             method="atlantic(contacts)",
         )
-    scaling.run_length(bench, scaling.LENGTHS[-1], (1, 2))

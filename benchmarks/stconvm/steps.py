@@ -1,4 +1,4 @@
-"""A Visium section with all genes and 400,000 Visium HD bins, through every interface; and a second core."""
+"""A Visium section with all genes and 400,000 Visium HD bins, through every interface."""
 
 from benchmarks.bench import Bench
 from benchmarks.interfaces import profile

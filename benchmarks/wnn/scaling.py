@@ -36,7 +36,9 @@ def run_size(bench: Bench, size: int, thread_counts: tuple[int, ...] = (1,)) -> 
         command, results = in_one_process(bench, block)
         bench.run(dataset, tool_on(threads), command, threads=threads)
     bench.record(dataset, "demarcate", "purity", overall_scores(results)["purity"])
-    folders = {step["step"]: Path(results.parents[2], step["folder"]) for step in steps_of(results)}
+    steps = {step["step"]: step for step in steps_of(results)}
+    bench.record(dataset, tool_on(threads), "graph_cpu_seconds", steps["embed"]["cpu_seconds"])
+    folders = {name: Path(results.parents[2], step["folder"]) for name, step in steps.items()}
     found = load(folders["embed"] / "graph.h5", "alone")["alone"]
     for name, embedding in load(folders["preprocess"] / "embeddings.h5").items():
         bench.record(dataset, "demarcate", f"recall_{name}", _recall(unit_length(embedding), found[name]))
