@@ -4,7 +4,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from demarcate.core.expression import log_expression, log_normalise, value_kind, variable_genes
+from demarcate.core.expression import (
+    column_moments,
+    library_sizes,
+    log_expression,
+    log_normalise,
+    value_kind,
+    variable_genes,
+)
 from demarcate.errors import InputError
 
 
@@ -48,3 +55,16 @@ def test_tiny_and_nearly_empty_panels_give_genes_that_vary(n_cells, n_genes, dep
     varying = np.flatnonzero(matrix.std(axis=0))
     chosen = variable_genes(sparse.csr_matrix(matrix), 10)
     assert len(chosen) == min(10, len(varying)) and set(chosen) <= set(varying)
+
+
+@given(st.integers(0, 1000), st.sampled_from([np.float32, np.int64]))
+def test_sparse_sums_and_moments_equal_numpy_even_with_empty_rows_and_repeated_entries(seed, dtype):
+    rng = np.random.default_rng(seed)
+    starts = np.r_[0, 0, np.cumsum(rng.integers(0, 9, 6))]
+    stored = rng.integers(1, 9, starts[-1]).astype(dtype), rng.integers(0, 5, starts[-1]), starts
+    matrix, ceilings = sparse.csr_matrix(stored, (7, 5)), rng.uniform(1, 9, 5)
+    dense = matrix.toarray()
+    assert library_sizes(matrix).tolist() == dense.sum(axis=1).tolist()
+    capped = np.minimum(dense, ceilings)
+    expected = capped.mean(axis=0), capped.var(axis=0, ddof=1)
+    np.testing.assert_allclose(column_moments(matrix, ceilings), expected, atol=1e-9)

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from scipy import sparse, stats
 
 from demarcate.core import markers
+from demarcate.core.rows import draw_by_group
 
 
 @given(st.integers(0, 1000), st.booleans())
@@ -34,7 +35,7 @@ def test_the_fold_change_undoes_the_logarithm_and_unlabelled_rows_do_not_count()
 
 def test_drawing_keeps_a_rare_group_whole():
     codes = np.r_[np.zeros(100_000, int), np.full(50, 2), np.full(9, -1)]
-    drawn = codes[markers.draw_by_group(codes, 1000, 0)]
+    drawn = codes[draw_by_group(codes, 1000, 0)]
     assert (drawn == 2).sum() == 50
     assert 900 < (drawn == 0).sum() < 1100
     assert drawn.min() == 0

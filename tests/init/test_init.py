@@ -1,4 +1,6 @@
 import shutil
+import tarfile
+import zipfile
 
 import h5py
 import numpy as np
@@ -131,3 +133,13 @@ def test_a_project_that_holds_its_data_can_be_moved_and_a_looping_link_is_harmle
     moved = shutil.move(project, tmp_path / "moved")
     [(analysis, _)] = load_plan([moved / "config.yaml"]).analyses
     assert [sample.path for sample in analysis.samples] == [moved / "data/section"]
+
+
+def test_a_tar_of_features_that_ends_in_a_zip_file_is_still_a_tar(tmp_path, project):
+    # torch saves a tensor as a zip file.
+    with zipfile.ZipFile(tmp_path / "slide.pt", "w") as saved:
+        saved.writestr("slide/data.pkl", b"")
+    with tarfile.open(tmp_path / "cohort.tar", "w") as archive:
+        archive.add(tmp_path / "slide.pt", "slide.pt")
+    _, [analysis] = planned(project, tmp_path / "cohort.tar")
+    assert analysis.method == "slide_features"

@@ -2,7 +2,8 @@ import pandas as pd
 import pytest
 
 from demarcate.errors import InputError
-from demarcate.io.labels import read_labels, value_or_column
+from demarcate.io.labels import read_labels
+from demarcate.io.obs import stated_column
 from demarcate.io.sample import LabelSource, Sample
 
 OBS = pd.DataFrame({"id": ["01", "02", "03"], "layer": [1.0, None, 3.0]})
@@ -45,4 +46,4 @@ def test_an_ambiguous_label_file_is_refused(tmp_path, text, message):
 def test_the_truth_cannot_serve_as_the_batch():
     sample = Sample(sample="s", labels=LabelSource(column="layer"), batch="layer").blinded()
     with pytest.raises(InputError, match="holds the truth"):
-        value_or_column(OBS, sample, "batch")
+        stated_column(OBS, sample, "batch")

@@ -9,7 +9,8 @@ import demarcate
 from demarcate.core.encoder_precision import mean_cosine
 from demarcate.errors import InputError
 from demarcate.io.slides.bag import read_bag
-from demarcate.io.slides.image import open_slide, read_patches
+from demarcate.io.slides.image import open_slide
+from demarcate.io.slides.patches import read_patches
 from demarcate.methods.hgsurvnet.slides.encoding import SlideEncoder
 from demarcate.simulate.slide_images import STROMA, TUMOUR, write_slide
 from demarcate.simulate.slides import write_large_slide

@@ -9,10 +9,11 @@ from anndata import AnnData
 
 import demarcate
 from demarcate.errors import InputConcern, InputError
+from demarcate.io.batches import batches_to_correct
 from demarcate.io.layouts import files_read_in
 from demarcate.io.sample import Sample
 from demarcate.io.spatial.read import read_labelled, read_spatial
-from demarcate.io.spatial.slices import batches_to_correct, slice_codes, slices_of
+from demarcate.io.spatial.slices import slice_codes, slices_of
 from demarcate.io.spatial.stack import stack_samples
 from demarcate.io.spatial.write import write_h5ad
 from demarcate.simulate.visium import write_visium

@@ -10,8 +10,8 @@ from scipy import sparse
 import demarcate
 from demarcate.errors import InputConcern, InputError
 from demarcate.io.multimodal.kinds import is_control, is_hashtag
+from demarcate.methods.wnn.lsi import latent_semantic_index, left_singular_vectors
 from demarcate.methods.wnn.normalise import centred_log_ratio, tf_idf
-from demarcate.methods.wnn.preprocess import latent_semantic_index
 from demarcate.metrics.cells import neighbour_purity
 from demarcate.metrics.partitions import agreement
 from demarcate.simulate.multimodal import simulate_cite_seq
@@ -32,6 +32,15 @@ def test_normalisations_follow_their_formulas():
     np.testing.assert_allclose(centred_log_ratio(sparse.csr_matrix(x)).toarray(), ratios, 1e-5)
     weighted = np.log1p(1e4 * x / x.sum(axis=1, keepdims=True) * 30 / x.sum(axis=0))
     np.testing.assert_allclose(tf_idf(sparse.csr_matrix(x)).toarray(), weighted, 1e-5)
+
+
+@pytest.mark.parametrize("shape", [(40, 300), (700, 12), (900, 1500)])
+def test_singular_vectors_equal_those_of_lapack(shape):
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(rng.gamma(1, 1, (shape[0], 6)) @ rng.gamma(0.2, 0.2, (6, shape[1])))
+    found = left_singular_vectors(sparse.csc_matrix(counts, dtype=np.float32), 10, rng)
+    expected = np.linalg.svd(counts, full_matrices=False)[0][:, :10]
+    np.testing.assert_allclose(np.abs((found * expected).sum(axis=0)), 1, atol=1e-3)
 
 
 def test_lsi_keeps_the_cell_types_and_drops_depth():
@@ -110,7 +119,7 @@ def test_a_given_batch_is_corrected():
     ("parameters", "message"),
     [
         ({"modalities": "atac"}, "no modality atac"),
-        ({"features": "X_pca"}, "no obsm"),
+        ({"features": "X_pca"}, "of one sample or more lacks"),
         ({"exclude_features": "CD11C"}, "Did you mean CD11c"),
         ({"min_genes": 9999}, "Only 0 of 700"),
         ({"resolutoin": 1}, "Did you mean resolution"),

@@ -1,6 +1,7 @@
 """Facts about the package as a whole."""
 
 import ast
+import graphlib
 import subprocess
 import sys
 from pathlib import Path
@@ -12,7 +13,8 @@ from demarcate.workflow.paths import WORKFLOW_ROOT
 from demarcate.workflow.reference import generated_files
 
 PACKAGE = Path(demarcate.__file__).parent
-LAYERS = {"core": 1, "io": 1, "methods": 2, "metrics": 2, "simulate": 2, "report": 3, "workflow": 4, "cli": 5}
+ORDER = ("errors", "settings", "core", "io", "simulate", "metrics", "methods", "report", "workflow", "cli")
+LAYERS = {name: level for level, name in enumerate(ORDER)}
 
 
 def imports():
@@ -26,6 +28,13 @@ def imports():
 def test_imports_run_one_way():
     upward = [(a, b) for a, b in imports() if LAYERS.get(b[0], 0) > LAYERS.get(a[0], 0)]
     assert upward == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    graph = {}
+    for importer, imported in imports():
+        graph.setdefault(importer, set()).add(imported)
+    assert len(list(graphlib.TopologicalSorter(graph).static_order())) >= len(graph) > 100
 
 
 def test_no_method_imports_another():

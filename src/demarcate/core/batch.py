@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from demarcate.core.spatial_graph import rows_by_group
+from demarcate.core.rows import rows_by_group, unit_rows
 
 Floats = NDArray[np.float32]
 
@@ -116,11 +116,6 @@ def _first_centres(points: Floats, n_clusters: int, rng: np.random.Generator) ->
 
 def _affinity(points: Floats, centres: Floats) -> Floats:
     return np.exp((unit_rows(points) @ centres.T - 1) * (2 / _SOFTNESS))
-
-
-def unit_rows(rows: Floats) -> Floats:
-    lengths: Floats = np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-12)
-    return np.divide(rows, lengths)
 
 
 def _shares(rows: Floats) -> Floats:

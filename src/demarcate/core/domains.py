@@ -16,9 +16,11 @@ from scipy import sparse
 
 from demarcate.core.domains_consensus import Ensemble, Merge, fit_ensemble, merge_path
 from demarcate.core.domains_number import MOST_ROWS_WEIGHED, weigh_numbers
-from demarcate.core.mixture import Floats, Mixture, rows_to_fit
+from demarcate.core.mixture import Floats, Mixture
+from demarcate.core.rows import numbered_by_size, rows_to_fit
 from demarcate.errors import InputError
 
+SURPLUS = (1.2, 1.4, 1.6, 1.8)
 _BLOCK_ROWS = 50_000
 
 
@@ -141,8 +143,7 @@ def finish_domains(
             voted[lost[labels]] = labels[lost[labels]]
         labels = voted
     confidence = _neighbourhood_support(labels, support, graph, n_domains)[1]
-    by_size = np.argsort(-np.bincount(labels), kind="stable")
-    labels = np.argsort(by_size).astype(np.int32)[labels]
+    labels = numbered_by_size(labels)
     rows = slice(None, None, math.ceil(len(labels) / 200_000))
     levels = merge(features[rows], labels[rows], n_domains)
     return Domains(labels, np.clip(confidence, 0, 1), levels, evidence)

@@ -6,8 +6,9 @@ from scipy import sparse
 from demarcate.core.domains import Domains, check_number_of_domains, finish_domains
 from demarcate.core.domains_consensus import merge_path
 from demarcate.core.leiden import LeidenGraph, neighbour_graph
-from demarcate.core.mixture import Floats, rows_to_fit
+from demarcate.core.mixture import Floats
 from demarcate.core.neighbours import nearest_neighbours
+from demarcate.core.rows import rows_to_fit
 
 _NEIGHBOURS = 15
 _MOST_ROWS = 50_000

@@ -70,7 +70,8 @@ def log_normalise(
     sizes = library_sizes(counts)
     if total is None:
         total = float(np.median(sizes[sizes > 0])) if sizes.any() else 1.0
-    result = sparse.csr_matrix(counts if genes is None else counts[:, genes], dtype=np.float32, copy=True)
+    chosen = counts if genes is None else counts[:, genes]
+    result = sparse.csr_matrix(chosen, dtype=np.float32, copy=chosen is counts)
     result.sum_duplicates()
     factors = (total / np.where(sizes > 0, sizes, 1)).astype(np.float32)
     for rows in row_blocks(result):

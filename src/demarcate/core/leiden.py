@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from demarcate.core.neighbours import nearest_neighbours
+from demarcate.core.rows import numbered_by_size
 
 
 class LeidenGraph:
@@ -46,8 +47,3 @@ def leiden(
     adjacency: sparse.spmatrix | sparse.sparray, resolution: float, *, seed: int = 0, iterations: int = 2
 ) -> NDArray[np.int32]:
     return LeidenGraph(adjacency).partition(resolution, seed=seed, iterations=iterations)
-
-
-def numbered_by_size(labels: NDArray[np.integer]) -> NDArray[np.int32]:
-    """The same groups, numbered without gaps from 0 for the largest."""
-    return np.argsort(np.argsort(-np.bincount(labels), kind="stable")).astype(np.int32)[labels]

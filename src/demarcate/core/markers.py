@@ -1,6 +1,7 @@
 """Marker features: each group against the rest, by Wilcoxon's test on the stored values alone."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numba
@@ -9,8 +10,10 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse, special
 
+from demarcate.core.parallel import in_threads
+
 MOST_ROWS_TESTED = 50_000
-_FEWEST_PER_GROUP = 200
+_VALUES_PER_PIECE = 100_000
 
 
 def find_markers(
@@ -58,15 +61,6 @@ def top_markers(markers: pd.DataFrame, n: int) -> pd.DataFrame:
     return markers.groupby("group", sort=False).head(n)
 
 
-def draw_by_group(codes: NDArray[np.integer], most: int, seed: int) -> NDArray[np.intp]:
-    """About `most` of the rows whose code is not negative, in order. Small groups stay whole."""
-    rows = np.flatnonzero(codes >= 0)
-    if len(rows) <= most:
-        return rows
-    chance = np.maximum(most / len(rows), _FEWEST_PER_GROUP / np.maximum(np.bincount(codes[rows]), 1))
-    return rows[np.random.default_rng(seed).random(len(rows)) < chance[codes[rows]]]
-
-
 def _adjusted(p: NDArray[np.float64]) -> NDArray[np.float64]:
     falling = np.argsort(-p, axis=1)
     scaled = np.take_along_axis(p, falling, axis=1) * p.shape[1] / np.arange(p.shape[1], 0, -1)
@@ -81,17 +75,53 @@ def _tally(
     """Rank sums, value sums and counts above zero (groups, features), and each feature's Σ t³ − t of ties."""
     ranks, amounts, positives = np.zeros((3, len(indptr) - 1, len(sizes)))
     ties = np.zeros(len(indptr) - 1)
-    for feature in np.flatnonzero(np.diff(indptr)):
-        stored = slice(indptr[feature], indptr[feature + 1])
+
+    def tally(features: NDArray[np.intp]) -> None:
+        first, end = features[0], features[-1] + 1
+        bounds, stored = indptr[first : end + 1] - indptr[first], slice(indptr[first], indptr[end])
+        keys = _sortable(values[stored].view(np.int32), codes[indices[stored]])
         # NumPy's vectorised sort is several times as fast as numba's.
-        order = np.argsort(values[stored])
-        sums = ranks[feature], amounts[feature], positives[feature]
-        ties[feature] = _tally_sorted(values[stored][order], codes[indices[stored][order]], sizes, *sums)
-    ranks[np.diff(indptr) == 0] = sizes * (len(codes) + 1) / 2
+        for start, stop in pairwise(bounds.tolist()):
+            keys[start:stop].sort()
+        sums = ranks[first:end], amounts[first:end], positives[first:end], ties[first:end]
+        _tally_features(bounds, *_unpacked(keys), sizes, *sums)
+
+    n_pieces = min(len(ties), 1 + len(values) // _VALUES_PER_PIECE)
+    list(in_threads(tally, np.array_split(np.arange(len(ties)), n_pieces), "Markers"))
     return ranks.T, amounts.T, positives.T, ties
 
 
-@numba.njit(cache=True)
+def _sortable(bits: NDArray[np.int32], codes: NDArray[np.int32]) -> NDArray[np.int64]:
+    """Each float with its group, as one integer that sorts as the float does."""
+    return _mirrored(bits).astype(np.int64) << 32 | codes
+
+
+def _unpacked(keys: NDArray[np.int64]) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
+    return _mirrored((keys >> 32).astype(np.int32)).view(np.float32), keys.astype(np.int32)
+
+
+def _mirrored(bits: NDArray[np.int32]) -> NDArray[np.int32]:
+    """The bits of negative floats count the wrong way."""
+    return bits ^ (bits >> 31 & 0x7FFFFFFF)
+
+
+@numba.njit(cache=True, nogil=True)
+def _tally_features(
+    bounds: NDArray,
+    values: NDArray,
+    codes: NDArray,
+    sizes: NDArray,
+    ranks: NDArray,
+    amounts: NDArray,
+    positives: NDArray,
+    ties: NDArray,
+) -> None:
+    for row in range(len(ties)):
+        own = slice(bounds[row], bounds[row + 1])
+        ties[row] = _tally_sorted(values[own], codes[own], sizes, ranks[row], amounts[row], positives[row])
+
+
+@numba.njit(cache=True, nogil=True)
 def _tally_sorted(
     values: NDArray, codes: NDArray, sizes: NDArray, ranks: NDArray, amounts: NDArray, positives: NDArray
 ) -> float:

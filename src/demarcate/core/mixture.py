@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.floating]
 
-MOST_FITTED_ROWS = 20_000
 _RIDGE = 1e-6
 
 
@@ -30,11 +29,6 @@ class Mixture:
         centre = self.weights @ self.means
         slopes, offsets = _discriminants(self.weights, self.means - centre, self.covariance)
         return _softmax(slopes @ (x - centre).T + offsets[:, None])[0].T.astype(np.float32)
-
-
-def rows_to_fit(n_rows: int, rng: np.random.Generator, most: int = MOST_FITTED_ROWS) -> NDArray[np.intp]:
-    """All rows, or a random `most` of them, in order."""
-    return np.arange(n_rows) if n_rows <= most else np.sort(rng.choice(n_rows, most, replace=False))
 
 
 def k_means(x: Floats, n_clusters: int, rng: np.random.Generator, iterations: int = 10) -> NDArray[np.intp]:

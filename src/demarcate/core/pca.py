@@ -1,6 +1,7 @@
 """Principal components of sparse or dense data, which is centred and scaled only implicitly."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numba
 import numpy as np
@@ -9,6 +10,7 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, eigsh
 
 from demarcate.core.expression import Matrix, capped, column_moments, row_blocks
+from demarcate.core.rows import rows_to_fit
 from demarcate.errors import InputError
 
 MOST_ROWS_FITTED = 200_000
@@ -29,6 +31,12 @@ class Pca:
     deviations: NDArray[np.float64]
     """What each column is divided by: 1 for a constant column, and without scaling."""
     clip: float | None = None
+
+    def of_columns(self, kept: NDArray[np.bool_]) -> Self:
+        """For a matrix that lacks the other columns, which thus count as average."""
+        return replace(
+            self, loadings=self.loadings[kept], means=self.means[kept], deviations=self.deviations[kept]
+        )
 
     def project(self, matrix: Matrix) -> NDArray[np.float32]:
         """The scores of each row: (rows, components)."""
@@ -56,7 +64,7 @@ def fit_pca(
     rng = np.random.default_rng(seed)
     matrix = matrix.tocsr() if sparse.issparse(matrix) else np.asarray(matrix)
     if matrix.shape[0] > MOST_ROWS_FITTED:
-        matrix = matrix[np.sort(rng.choice(matrix.shape[0], MOST_ROWS_FITTED, replace=False))]
+        matrix = matrix[rows_to_fit(matrix.shape[0], rng, MOST_ROWS_FITTED)]
     n_rows, width = matrix.shape
     means, variances = column_moments(matrix)
     if not variances.any():

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.spatial import KDTree
 
+from demarcate.core.rows import rows_by_group
 from demarcate.core.threads import thread_count
 
 Positions = NDArray[np.floating]
@@ -14,12 +15,6 @@ Codes = NDArray[np.integer]
 _Edges = tuple[NDArray[np.integer], NDArray[np.integer]]
 
 _MOST_SPACINGS_MEASURED = 50_000
-
-
-def rows_by_group(codes: Codes) -> list[NDArray[np.intp]]:
-    """The rows of each distinct code, both in rising order."""
-    order = np.argsort(codes, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(codes[order])) + 1)
 
 
 def position_tree(positions: Positions) -> KDTree:

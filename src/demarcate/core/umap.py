@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from demarcate.core.neighbours import nearest_neighbours, neighbour_tiles
+from demarcate.core.rows import rows_to_fit
 
 MOST_FITTED = 30_000
 Neighbours = tuple[NDArray[np.int32], NDArray[np.float32]]
@@ -28,7 +29,7 @@ def umap_layout(
     rng = np.random.default_rng(seed)
     if len(points) > MOST_FITTED:
         drawn = np.zeros(len(points), bool)
-        drawn[rng.choice(len(points), MOST_FITTED, replace=False)] = True
+        drawn[rows_to_fit(len(points), rng, MOST_FITTED)] = True
         layout = np.empty((len(points), 2), np.float32)
         layout[drawn] = umap_layout(points[drawn], seed=seed)
         layout[~drawn] = place_in_layout(points[~drawn], points[drawn], layout[drawn], seed=seed)

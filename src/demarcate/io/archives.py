@@ -38,12 +38,29 @@ def unpack(archive: Path, folder: Path) -> None:
         raise InputError(f"{archive} is not a whole tar or zip archive ({cause}). Copy it again.") from None
 
 
+def member_names(archive: Path) -> Iterator[str]:
+    """The names, as far as they can be listed quickly."""
+    if _is_zip(archive):
+        with zipfile.ZipFile(archive) as zipped:
+            yield from zipped.namelist()
+        return
+    with tarfile.open(archive) as tar:
+        for member in tar:
+            yield member.name
+            # Reaching the next member means unpacking this one.
+            if member.size > 100_000_000:
+                return
+
+
+def _is_zip(archive: Path) -> bool:
+    # A plain tar that ends in a .pt file passes `zipfile.is_zipfile`, so the first bytes decide.
+    with archive.open("rb") as file:
+        return file.read(2) == b"PK"
+
+
 def _members(archive: Path) -> Iterator[tuple[str, int, IO[bytes] | None]]:
     """Each file's name, size and content. Links and devices have no content."""
-    # A plain tar that ends in a .pt file passes for a zip, so the first bytes decide.
-    with archive.open("rb") as file:
-        is_zip = file.read(2) == b"PK"
-    if is_zip:
+    if _is_zip(archive):
         with zipfile.ZipFile(archive) as zipped:
             for entry in zipped.infolist():
                 if not entry.is_dir():

@@ -1,62 +1,14 @@
-"""Labels of spots or cells, from a file or a column, and the sheet's other facts about them."""
+"""Labels of spots or cells, from a file or a column."""
 
-from collections.abc import Collection
-
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from demarcate.errors import InputError, concern, examples, suggestion
+from demarcate.errors import InputError, concern, examples
+from demarcate.io.obs import as_text, required_column
 from demarcate.io.sample import LabelSource, Sample
 from demarcate.io.tables import find_column, read_table
 
 ID_COLUMNS = ("id", "barcode", "barcodes", "cell_id", "cell", "spot", "spot_id")
 _LABEL_COLUMNS = ("label", "labels", "domain", "cluster", "cell_type", "annotation")
-
-
-def as_text(column: pd.Series) -> pd.Series:
-    """A column of an input as categories of text, where 3.0 is "3" and a missing value is ""."""
-    codes, values = pd.factorize(column)
-    texts = [str(int(v)) if isinstance(v, float | np.floating) and v.is_integer() else str(v) for v in values]
-    recoded, categories = pd.factorize(np.array([*texts, ""], dtype=object))
-    categorical = pd.Categorical.from_codes(recoded[codes], categories).remove_unused_categories()
-    return pd.Series(categorical, index=column.index, name=column.name)
-
-
-def required_column(columns: Collection[str], name: str, sample: Sample, purpose: str) -> str:
-    found = find_column(columns, name)
-    if found is None:
-        remedy = suggestion(name, map(str, columns)) if len(columns) else "It has no columns."
-        raise InputError(f"Sample {sample.sample} has no column {name} for `{purpose}`. {remedy}")
-    return found
-
-
-def rows_to_keep(obs: pd.DataFrame, sample: Sample) -> NDArray[np.bool_]:
-    """The rows of the input that pass the sample's `where`."""
-    keep = np.ones(len(obs), dtype=bool)
-    for name, wanted in sample.where.items():
-        values = as_text(obs[required_column(obs.columns, name, sample, "where")])
-        if absent := [value for value in wanted if value not in values.cat.categories]:
-            remedy = suggestion(absent[0], values.cat.categories)
-            raise InputError(f"Sample {sample.sample}: no row has {name} = {absent[0]}. {remedy}")
-        keep &= values.isin(wanted).to_numpy()
-    if len(obs) and not keep.any():
-        raise InputError(f"Sample {sample.sample}: no row passes all of `where`. Loosen it.")
-    return keep
-
-
-def value_or_column(obs: pd.DataFrame, sample: Sample, field: str) -> pd.Series | None:
-    """The sample's `slice`, `patient`, `condition` or `batch` for each row, if it has one."""
-    given = getattr(sample, field)
-    if given is None:
-        return None
-    column = find_column(obs.columns, given)
-    if column is not None and find_column(sample.withheld, column):
-        raise InputError(f"Sample {sample.sample}: {column} holds the truth, so it cannot be the `{field}`.")
-    if column is not None:
-        return as_text(obs[column])
-    value = sample.extra.get(given, given)
-    return pd.Series(pd.Categorical.from_codes(np.zeros(len(obs), np.int8), [value]), index=obs.index)
 
 
 def read_labels(source: LabelSource, obs: pd.DataFrame, sample: Sample) -> pd.Series:

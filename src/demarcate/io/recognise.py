@@ -4,7 +4,6 @@ import os
 import re
 import tarfile
 import zipfile
-from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Literal
@@ -12,6 +11,7 @@ from typing import Literal
 import h5py
 
 from demarcate.errors import InputError
+from demarcate.io.archives import member_names
 from demarcate.io.clinical.recognise import clinical_block
 from demarcate.io.contacts.recognise import contact_format, cooler_group
 from demarcate.io.counts.files import is_mtx
@@ -123,21 +123,8 @@ def _holds_slides(path: Path) -> bool:
     if not is_archive(path):
         return False
     try:
-        names = [Path(name) for name in islice(_members(path), _MOST_MEMBERS_SEEN)]
+        names = [Path(name) for name in islice(member_names(path), _MOST_MEMBERS_SEEN)]
     except (tarfile.TarError, zipfile.BadZipFile, OSError, EOFError) as error:
         raise InputError(f"{path} cannot be read as an archive ({error}). Copy it again.") from None
     is_vendor_output = any(re.search(r"feature_(bc_)?matrix|cell_by_gene", name.name) for name in names)
     return not is_vendor_output and any(is_image(name) or is_features(name) for name in names)
-
-
-def _members(path: Path) -> Iterator[str]:
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as zipped:
-            yield from zipped.namelist()
-        return
-    with tarfile.open(path) as archive:
-        for member in archive:
-            yield member.name
-            # Reaching the next member means unpacking this one.
-            if member.size > 100_000_000:
-                return

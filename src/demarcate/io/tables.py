@@ -65,6 +65,11 @@ def explaining_unreadable(path: Path) -> Iterator[None]:
         raise InputError(f"{path} cannot be read as a table ({cause}). Mend it or copy it again.") from None
 
 
+def check_rows(n_rows: int, path: Path) -> None:
+    if n_rows > MAX_ROWS:
+        raise InputError(f"{path} has more than {MAX_ROWS:,} rows. Split it.")
+
+
 def open_text(path: Path) -> IO[str]:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     return opener(path, "rt", encoding="utf-8-sig")
@@ -127,8 +132,7 @@ def read_table(path: Path, *, expect: Collection[str] = (), header: bool = True)
             if path.suffix.lower() in (".xlsx", ".xlsm")
             else _text_cells(path, expect)
         )
-    if len(cells) > MAX_ROWS:
-        raise InputError(f"{path} has more than {MAX_ROWS:,} rows. Split it.")
+    check_rows(len(cells), path)
     cells = cells.fillna("").apply(_tidied)
     filled = cells != ""
     cells = cells.loc[filled.any(axis=1), filled.any(axis=0)]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import stats
 
 from demarcate.errors import InputError
-from demarcate.io.labels import as_text
+from demarcate.io.obs import as_text
 from demarcate.io.tables import MISSING
 
 _FEWEST_VALUES_OF_A_NUMBER = 3

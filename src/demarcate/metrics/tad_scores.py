@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from demarcate.io.contacts.band import Band
+from demarcate.io.contacts.band import Band, Spans
 from demarcate.io.contacts.peaks import ByChromosome
 from demarcate.io.genomes import chromosome_key
 from demarcate.metrics.boundaries import PeaksAtBoundaries, count_matches, peaks_at_boundaries
-from demarcate.metrics.tads import Spans, cluster_indices, innermost, tad_quality
+from demarcate.metrics.tads import cluster_indices, innermost, tad_quality
 
 Ratio = tuple[float, float, int]
 """A numerator, a denominator and the number of things scored, all of which add up over chromosomes."""

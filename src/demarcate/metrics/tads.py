@@ -1,11 +1,9 @@
 """Scores of TADs as blocks of a contact map."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from demarcate.io.contacts.band import Band, Vector, running_sums
+from demarcate.io.contacts.band import Band, Spans, Vector, running_sums
 
-Spans = NDArray[np.int64]
 MOST_BINS_COMPARED = 1_500
 
 

@@ -5,14 +5,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from demarcate.report.style import natural_order, new_figure
+from demarcate.report.style import natural_order, new_figure, shortened
 
 _MOST_NAMED = 70
 _MOST_NUMBERED = 16
-
-
-def shortened(name: str, most: int = 24) -> str:
-    return name if len(name) <= most else f"{name[: most - 1]}…"
 
 
 def matrix_size(table: pd.DataFrame) -> tuple[float, float]:

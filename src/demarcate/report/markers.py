@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from scipy import sparse
 
 from demarcate.core.markers import top_markers
-from demarcate.report.style import natural_order, new_figure
+from demarcate.report.style import natural_order, new_figure, shortened
 
 _MOST_FEATURES = 60
 
@@ -27,7 +27,7 @@ def marker_figure(markers: pd.DataFrame, values: Any, groups: Any, features: pd.
     means, shares = (averaging @ columns).toarray(), (averaging @ (columns > 0)).toarray()
     means = (means - means.min(axis=0)) / np.maximum(np.ptp(means, axis=0), 1e-12)
 
-    labels = [name if len(name) <= 24 else f"{name[:23]}…" for name in shown]
+    labels = [shortened(name) for name in shown]
     height = max(2.2, 0.7 + 0.19 * len(names)) + 0.065 * max(map(len, labels), default=0)
     figure, [axes] = new_figure(size=(max(5, 2.6 + 0.17 * len(shown)), min(height, 14)))
     y, x = np.indices(means.shape)

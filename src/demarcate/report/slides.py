@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 
 from demarcate.io.slides.bag import NO_RING, Bag
-from demarcate.report.style import PALETTE, add_legend, add_scale_bar, new_figure
+from demarcate.report.style import PALETTE, add_legend, add_scale_bar, new_figure, shortened
 
 _COLOURS = {"tissue outline": "#222222", "random patch": PALETTE[0], "ring patch": PALETTE[6]}
 _OVERLAY_PIXELS = 1024
@@ -25,7 +25,7 @@ def draw_slide(axes: Axes, bag: Bag, picture: Image.Image | None = None) -> None
         margin = bag.patch_side or max(1.0, 0.02 * float(np.ptp(bag.coords)))
         (left, top), (right, bottom) = bag.coords.min(axis=0) - margin, bag.coords.max(axis=0) + 2 * margin
         axes.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
-    axes.set_title(bag.slide if len(bag.slide) <= 28 else f"{bag.slide[:27]}…")
+    axes.set_title(shortened(bag.slide, 28))
     axes.set_axis_off()
     add_scale_bar(axes, 1.0 if bag.unit == "um" else bag.mpp)
 

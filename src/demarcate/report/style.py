@@ -53,6 +53,10 @@ def natural_order(names: Iterable[object]) -> list[str]:
     return sorted({str(name) for name in names}, key=key)
 
 
+def shortened(name: str, most: int = 24) -> str:
+    return name if len(name) <= most else f"{name[: most - 1]}…"
+
+
 def colours(names: Iterable[object]) -> dict[str, str]:
     """A colour for each name. Past the palette's end, its colours return lighter and darker."""
 
@@ -68,7 +72,7 @@ def add_legend(figure: Figure, colour_of: Mapping[str, str], title: str) -> None
     """A legend to the right of the panels. The figure widens to hold it."""
     width, height = figure.get_size_inches()
     columns = math.ceil(len(colour_of) / max(4, int(height / 0.22) - 2))
-    names = [name if len(name) <= 32 else f"{name[:31]}…" for name in colour_of]
+    names = [shortened(name, 32) for name in colour_of]
     longest = max(map(len, [*names, title]))
     figure.set_size_inches(width + columns * (0.6 + 0.07 * longest), height)
     patches = [Patch(color=colour) for colour in colour_of.values()]

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic
 
+from demarcate.errors import InputError
 from demarcate.io.sample import Clinical, Sample
 from demarcate.settings import STEP_ORDER, Settings, Step
 from demarcate.workflow.job import Needs, S, digest
@@ -80,6 +81,21 @@ class Analysis(Generic[S]):
 
     def resolve(self, path: str | Path) -> Path:
         return user_path(path, self.base, self.place)
+
+    def require_samples(self) -> None:
+        if not self.samples:
+            raise InputError(f"{self.place}: {self.method} needs `samples`. Add them to the data set.")
+
+    def result_or_file(self, parameter: str, file_name: str) -> PlannedJob | Path:
+        """What a parameter such as `reference` names: another analysis's last job, or a saved file."""
+        given = getattr(self.settings, parameter)
+        found = self.result_of(given) or self.resolve(given)
+        if isinstance(found, Path) and not found.is_file():
+            raise InputError(
+                f"{self.place}: {parameter} {given} is neither an analysis of this config nor a file. "
+                f"Give <dataset>/<analysis>, or the path of a {file_name}."
+            )
+        return found
 
     def job(
         self,

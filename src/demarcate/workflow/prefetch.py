@@ -1,20 +1,17 @@
 """`demarcate fetch`: get all that a plan would download, so that its run needs no network."""
 
 from contextlib import suppress
-from pathlib import Path
 
 from demarcate.core.encoder_files import fetch_encoder
 from demarcate.errors import InputError
-from demarcate.io.download_record import Download
-from demarcate.io.downloads import fetch_all
 from demarcate.workflow.plan import Plan
+from demarcate.workflow.sources.fetch import fetch
 
 
 def prefetch(plan: Plan, *, slides: bool) -> None:
     for job in plan.jobs.values():
         if job.step == "fetch":
-            downloads = [Download.model_validate(record) for record in job.details["downloads"]]
-            fetch_all(downloads, Path(job.details["folder"]), slides=slides)
+            fetch(job.details, slides=slides)
             print(f"{job.dataset} is in {job.details['folder']}")
     for encoder in _encoders(plan):
         print(f"{encoder} is in {fetch_encoder(encoder)}")

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 Vector = NDArray[np.float64]
+Spans = NDArray[np.int64]
+"""Rows of first bin and end, half-open."""
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,12 @@
-"""Telling contact files by their content. It loads nothing heavy."""
+"""Telling contact files by their content."""
 
-import gzip
 import re
 import zlib
 from itertools import islice
 from pathlib import Path
 from typing import Literal
+
+from demarcate.io.tables import open_text
 
 Format = Literal["hic", "cooler", "hicpro", "sparse", "dense"]
 SUFFIXES = (".hic", ".cool", ".mcool")
@@ -54,8 +55,7 @@ def split_fields(line: str) -> list[str]:
 
 
 def first_lines(path: Path, count: int) -> list[str]:
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    with opener(path, "rt", encoding="utf-8-sig") as file:
+    with open_text(path) as file:
         lines = islice(iter(lambda: file.readline(_LONGEST_LINE), ""), 100)
         return list(islice((line for line in lines if line.strip() and line[0] != "#"), count))
 

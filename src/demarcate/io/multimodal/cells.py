@@ -18,8 +18,8 @@ from scipy import sparse
 from demarcate.errors import InputError, examples, suggestion
 from demarcate.io.counts.matrix import as_csr, unique_names
 from demarcate.io.counts.scverse import read_h5mu
-from demarcate.io.labels import as_text
 from demarcate.io.multimodal.kinds import MODALITY_OF_FEATURE_TYPE, Kind, kind_in_name, kind_of
+from demarcate.io.obs import as_text
 from demarcate.io.tables import find_column, plain_name
 
 

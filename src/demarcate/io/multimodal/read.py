@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from anndata import AnnData
 from mudata import MuData
@@ -12,13 +11,17 @@ from demarcate.errors import InputError, concern, examples, suggestion
 from demarcate.io.counts.files import matrix_in
 from demarcate.io.counts.read import read_counts
 from demarcate.io.counts.scverse import read_h5mu
-from demarcate.io.labels import read_labels, required_column, rows_to_keep, value_or_column
+from demarcate.io.labels import read_labels
 from demarcate.io.multimodal.cells import Cells, joined, split_by_feature_type
 from demarcate.io.multimodal.kinds import kind_in_name, kind_of
+from demarcate.io.obs import (
+    FACTS,
+    constant_column,
+    fact_columns,
+    rows_to_keep,
+    visible_columns,
+)
 from demarcate.io.sample import Sample
-from demarcate.io.tables import find_column
-
-_FACTS = ("patient", "condition", "batch")
 
 
 def read_multimodal(sample: Sample) -> MuData:
@@ -30,19 +33,13 @@ def read_cells(sample: Sample) -> Cells:
     """The rows that pass `where`, without the withheld columns."""
     cells = read_as_stored(sample)
     own = cells.obs
-    visible = own[[name for name in own.columns if not find_column(sample.withheld, name)]]
-    obs = pd.DataFrame({"sample": _constant(sample.sample, own), "id": own.index}, index=own.index)
-    for field in _FACTS:
-        named = getattr(sample, field) or find_column(visible.columns, field)
-        if field in sample.columns and not getattr(sample, field):
-            named = required_column(own.columns, sample.columns[field], sample, "columns")
-        given = value_or_column(own, sample.model_copy(update={field: named}), field)
-        obs[field] = _constant("", own) if given is None else given
-    for name, column in visible.items():
-        if name not in _FACTS:
+    ours = {"sample": constant_column(sample.sample, own), "id": own.index, **fact_columns(own, sample)}
+    obs = pd.DataFrame(ours, index=own.index)
+    for name, column in visible_columns(own, sample).items():
+        if name not in FACTS:
             obs[f"input_{name}" if name in ("sample", "id", "annotation") else str(name)] = column
     for name in [name for name in sample.extra if name not in obs]:
-        obs[name] = _constant(sample.extra[name], own)
+        obs[name] = constant_column(sample.extra[name], own)
     if sample.annotation:
         obs["annotation"] = read_labels(sample.annotation, own.assign(id=own.index), sample)
     return Cells(obs, cells.modalities)
@@ -51,8 +48,8 @@ def read_cells(sample: Sample) -> Cells:
 def read_as_stored(sample: Sample) -> Cells:
     """The rows that pass `where`, with all of the input's own columns."""
     for key in sample.columns:
-        if key not in _FACTS:
-            raise InputError(f"Sample {sample.sample}: `columns` has {key}. {suggestion(key, _FACTS)}")
+        if key not in FACTS:
+            raise InputError(f"Sample {sample.sample}: `columns` has {key}. {suggestion(key, FACTS)}")
     paths = sorted(sample.modalities.items(), key=lambda item: kind_in_name(item[0]) != "rna")
     if sample.path is None and not paths:
         raise InputError(f"Sample {sample.sample} has no counts. Give `path`, or `path_rna` and the like.")
@@ -117,7 +114,3 @@ def _matching_barcodes(barcodes: pd.Index, wanted: pd.Index, path: Path, first: 
 
 def _bare(barcode: str) -> str:
     return barcode.replace(".", "-").removesuffix("-1")
-
-
-def _constant(value: str, like: pd.DataFrame) -> pd.Series:
-    return pd.Series(pd.Categorical.from_codes(np.zeros(len(like), np.int8), [value]), index=like.index)

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from demarcate.errors import InputError, concern
 from demarcate.io.multimodal.cells import Cells, measured
-from demarcate.io.spatial.stack import stack_tables, unique_names
+from demarcate.io.stack_tables import row_names, stack_tables
 
 _LEAST_SHARED = 0.1
 
@@ -20,7 +20,7 @@ def stack_cells(samples: Sequence[Cells]) -> Cells:
     if len(samples) == 1:
         return samples[0]
     obs = stack_tables([sample.obs for sample in samples])
-    obs.index = unique_names(obs, "sample")
+    obs.index = row_names(obs, "sample")
     groups: dict[str, list[AnnData | None]] = {}
     for place, sample in enumerate(samples):
         for name, part in sample.modalities.items():

@@ -13,7 +13,6 @@ from openslide import OpenSlide, OpenSlideError
 from PIL import Image
 
 from demarcate.errors import InputError
-from demarcate.io.slides.bag import Bag
 
 MAX_SIDE = 1_000_000
 # Software that knows no scale writes a printer's: 72 dpi is 353 µm a pixel.
@@ -115,11 +114,3 @@ def fingerprint(path: Path) -> str:
     except OSError as error:
         raise BadSlide(f"{path} cannot be opened ({error.strerror}). Check the file.") from None
     return digest.hexdigest()
-
-
-def read_patches(bag: Bag, rows: Iterable[int], pixels: int = 128) -> NDArray[np.uint8]:
-    """The pictures of a bag's patches, (n, pixels, pixels, 3). The bag must have its `image`."""
-    if bag.image is None or bag.coords is None or bag.patch_side is None:
-        raise ValueError(f"the bag of {bag.slide} has no slide to read from")
-    with open_slide(bag.image) as slide:
-        return slide.patches(bag.coords[list(rows)], bag.patch_side, pixels)

@@ -13,12 +13,13 @@ import pyarrow.csv
 import pyarrow.parquet
 from numpy.typing import NDArray
 
-from demarcate.errors import InputError, examples, suggestion
+from demarcate.errors import InputError, examples
 from demarcate.io.counts.matrix import explaining_broken
-from demarcate.io.labels import ID_COLUMNS, as_text
+from demarcate.io.labels import ID_COLUMNS
+from demarcate.io.obs import as_text, named_column
 from demarcate.io.sample import Sample
 from demarcate.io.tables import (
-    MAX_ROWS,
+    check_rows,
     explaining_unreadable,
     find_column,
     numbers,
@@ -53,17 +54,6 @@ def position_columns(columns: Collection[str], sample: Sample) -> list[str]:
         if x and y:
             return [x, y, z] if z else [x, y]
     return []
-
-
-def named_column(columns: Collection[str], sample: Sample, ours: str) -> str | None:
-    """The input's column that the sample's `columns` gives for `ours`, if it gives one."""
-    if ours not in sample.columns:
-        return None
-    theirs = sample.columns[ours]
-    if (found := find_column(columns, theirs)) is None:
-        remedy = suggestion(theirs, map(str, columns)) if len(columns) else "It has no columns."
-        raise InputError(f"Sample {sample.sample} has no column {theirs} to serve as `{ours}`. {remedy}")
-    return found
 
 
 def id_column(table: pd.DataFrame, sample: Sample) -> str | None:
@@ -139,8 +129,7 @@ def first_rows(path: Path) -> list[list[str]]:
 def _parquet(path: Path) -> pd.DataFrame:
     with explaining_broken(path, "Parquet"):
         with pyarrow.parquet.ParquetFile(path) as file:
-            if file.metadata.num_rows > MAX_ROWS:
-                raise InputError(f"{path} has more than {MAX_ROWS:,} rows. Split it.")
+            check_rows(file.metadata.num_rows, path)
             table = file.read(
                 [field.name for field in file.schema_arrow if not pa.types.is_nested(field.type)]
             )
@@ -179,8 +168,7 @@ def _clean_text(path: Path, sample: Sample, expect: Collection[str]) -> pd.DataF
     names = [name.strip() or f"column {number}" for number, name in enumerate(header, 1)]
     if table is None or len(set(names)) < len(names) or any(table[axis].null_count for axis in axes):
         return None
-    if len(table) > MAX_ROWS:
-        raise InputError(f"{path} has more than {MAX_ROWS:,} rows. Split it.")
+    check_rows(len(table), path)
     trimmed = [table[name] if name in axes else pc.utf8_trim_whitespace(table[name]) for name in header]
     return pa.table(trimmed, names).to_pandas(split_blocks=True)
 

@@ -11,8 +11,9 @@ from scipy import sparse
 from demarcate.errors import InputError, examples, suggestion
 from demarcate.io.counts.matrix import only_genes
 from demarcate.io.counts.read import is_table, read_counts
-from demarcate.io.labels import read_labels, rows_to_keep
+from demarcate.io.labels import read_labels
 from demarcate.io.layouts import SpatialFiles, space_ranger_positions, spatial_files
+from demarcate.io.obs import named_column, rows_to_keep
 from demarcate.io.sample import Sample
 from demarcate.io.spatial import cell_tables, vendors
 from demarcate.io.spatial.columns import with_standard_columns
@@ -103,7 +104,7 @@ def _read_rows(files: SpatialFiles, sample: Sample) -> tuple[AnnData, pd.Series,
         adata = only_genes(read_counts(path))
         adata.obsm["spatial"] = _positions_of_h5ad(adata, sample, path)
         # Our own result.h5ad qualifies its row names, and keeps the ids beside them.
-        named = cell_tables.named_column(adata.obs.columns, sample, "id")
+        named = named_column(adata.obs.columns, sample, "id")
         named = named or ("id" if FACTS_KEY in adata.uns and "id" in adata.obs else None)
         return (
             adata,
@@ -143,7 +144,7 @@ def _read_cell_table(path: Path, sample: Sample) -> tuple[AnnData, pd.Series]:
 
 
 def _positions_of_h5ad(adata: AnnData, sample: Sample, path: Path) -> np.ndarray:
-    key = cell_tables.named_column(list(adata.obsm), sample, "spatial")
+    key = named_column(list(adata.obsm), sample, "spatial")
     key = key or find_column(adata.obsm, *cell_tables.POSITION_KEYS)
     if key is None or "x" in sample.columns:
         if axes := cell_tables.position_columns(adata.obs.columns, sample):

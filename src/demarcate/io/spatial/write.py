@@ -5,7 +5,7 @@ from pathlib import Path
 import anndata
 from anndata import AnnData
 
-from demarcate.io.labels import as_text
+from demarcate.io.obs import as_text
 
 
 def write_h5ad(adata: AnnData, path: Path) -> None:

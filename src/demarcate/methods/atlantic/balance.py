@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-Vector = NDArray[np.float64]
+from demarcate.io.contacts.band import Vector
+
 _TOLERANCE = 1e-4
 _NEWTON_STEPS = 30
 _GRADIENT_STEPS = 25

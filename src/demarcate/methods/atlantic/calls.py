@@ -4,9 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from demarcate.io.contacts.band import Band, Vector
+from demarcate.io.contacts.band import Band, Spans, Vector
 from demarcate.methods.atlantic.insulation import USUAL_WINDOW, insulation_score
-from demarcate.methods.atlantic.segments import Spans
 from demarcate.methods.atlantic.settings import AtlanticSettings
 from demarcate.methods.atlantic.strength import evidence
 

@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from demarcate.io.contacts.band import Band, Vector
+from demarcate.io.contacts.band import Band, Spans, Vector
 from demarcate.methods.atlantic import optics
 from demarcate.methods.atlantic.calls import Calls
 from demarcate.methods.atlantic.embed import grid_step, neighbour_distances
 from demarcate.methods.atlantic.insulation import insulation_score
-from demarcate.methods.atlantic.segments import Edges, Spans, bins_to_hold, split, stretches
+from demarcate.methods.atlantic.segments import Edges, bins_to_hold, split, stretches
 from demarcate.methods.atlantic.settings import AtlanticSettings
 from demarcate.methods.atlantic.strength import Evidence, evidence
 

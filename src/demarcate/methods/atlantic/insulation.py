@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from demarcate.io.contacts.band import Band, Vector, running_sums
-from demarcate.methods.atlantic.segments import Spans, split, stretches
+from demarcate.io.contacts.band import Band, Spans, Vector, running_sums
+from demarcate.methods.atlantic.segments import split, stretches
 from demarcate.methods.atlantic.settings import InsulationSettings
 
 _FIRST_DIAGONAL = 2

@@ -5,12 +5,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from demarcate.io.contacts.band import Band
+from demarcate.io.contacts.band import Band, Spans
 
 Edges = NDArray[np.int64]
 """Edge e lies between bins e - 1 and e."""
-Spans = NDArray[np.int64]
-"""Rows of first bin and end, half-open."""
 # Poorly covered stretches end a TAD too, once they are this many times as long as an assembly gap.
 _POOR_GAPS = 4
 

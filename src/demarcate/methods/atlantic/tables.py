@@ -6,9 +6,8 @@ from dataclasses import dataclass, fields
 import numpy as np
 import pandas as pd
 
-from demarcate.io.contacts.band import Band
+from demarcate.io.contacts.band import Band, Spans
 from demarcate.methods.atlantic.calls import Calls
-from demarcate.methods.atlantic.segments import Spans
 
 
 @dataclass(frozen=True)

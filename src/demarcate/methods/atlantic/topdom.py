@@ -6,9 +6,9 @@ from itertools import pairwise
 import numpy as np
 from scipy.stats import mannwhitneyu
 
-from demarcate.io.contacts.band import Band, Vector
+from demarcate.io.contacts.band import Band, Spans, Vector
 from demarcate.methods.atlantic.insulation import square_sums
-from demarcate.methods.atlantic.segments import Edges, Spans, split, stretches
+from demarcate.methods.atlantic.segments import Edges, split, stretches
 from demarcate.methods.atlantic.settings import TopDomSettings
 
 

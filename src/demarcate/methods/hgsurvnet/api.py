@@ -15,7 +15,7 @@ from demarcate.io.clinical.join import Cohort, join
 from demarcate.io.clinical.read import as_cells, interpret, read_clinical
 from demarcate.io.sample import Clinical, Sample
 from demarcate.io.slides.bag import Bag, read_bag
-from demarcate.io.slides.listing import find_slides, is_image, unwanted_tcga_slides
+from demarcate.io.slides.listing import find_slides, is_image
 from demarcate.methods.hgsurvnet.baselines import baseline_risks, graph_settings
 from demarcate.methods.hgsurvnet.cross_validation import CrossValidation
 from demarcate.methods.hgsurvnet.model import Model
@@ -107,7 +107,7 @@ def _cohort(
     outcomes: bool,
 ) -> tuple[Cohort, Callable[[str], Bag]]:
     sources = _by_name(slides)
-    unwanted = {} if settings.tcga_slides == "all" else unwanted_tcga_slides(sources)
+    unwanted = settings.unwanted(sources)
     names = [name for name in sources if name not in unwanted]
     block = dict(clinical) if isinstance(clinical, Mapping) else {"path": clinical}
     if isinstance(frame := block.get("path"), pd.DataFrame):

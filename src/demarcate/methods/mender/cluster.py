@@ -8,12 +8,12 @@ from anndata import AnnData
 from numpy.typing import NDArray
 
 from demarcate.core.domain_settings import MAX_DOMAINS
-from demarcate.core.domains import Domains, check_number_of_domains, finish_domains, fit_domains
+from demarcate.core.domains import SURPLUS, Domains, check_number_of_domains, finish_domains, fit_domains
 from demarcate.core.domains_leiden import leiden_domains
 from demarcate.core.expression import row_blocks
 from demarcate.core.leiden import neighbour_graph
-from demarcate.core.mixture import rows_to_fit
 from demarcate.core.parallel import in_threads
+from demarcate.core.rows import named_from_one, rows_to_fit
 from demarcate.errors import InputError, concern
 from demarcate.io.spatial.slices import fit_groups
 from demarcate.methods.mender.composition import ring_composition
@@ -24,7 +24,6 @@ from demarcate.methods.mender.refine import refine
 from demarcate.methods.mender.settings import MenderSettings
 from demarcate.methods.mender.stored import StateModel, States, restored
 
-_SURPLUS = (1.2, 1.4, 1.6, 1.8)
 _STARTS = 12
 _NEIGHBOURS = 15
 _LEAST_KEPT = 0.1
@@ -88,7 +87,7 @@ def _find_domains(
             seed=seed,
             merge_features=states,
             merge=merge_by_information,
-            surplus=_SURPLUS,
+            surplus=SURPLUS,
             starts=_STARTS,
         )
         blocks = [embedding[rows] for rows in row_blocks(embedding)]
@@ -155,7 +154,7 @@ def _level(number: int, groups: list[NDArray[np.intp]], found: list[Domains]) ->
     codes = np.empty(sum(map(len, groups)), np.int16)
     for rows, domains in zip(groups, found, strict=True):
         codes[rows] = domains.levels[min(number, domains.n_domains) - 1][domains.labels]
-    return pd.Categorical.from_codes(codes, [str(name + 1) for name in range(number)])
+    return named_from_one(codes, number)
 
 
 def _tree(domains: Domains) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from demarcate.core.parallel import in_threads
 from demarcate.core.pca import Pca, fit_pca
+from demarcate.core.rows import padded
 from demarcate.io.spatial.slices import fit_groups
 from demarcate.methods.mender.layout import Layout, ring_widths
 from demarcate.methods.mender.rings import RingBlock, gaussian_weights
@@ -77,12 +78,7 @@ def add_context(cells: AnnData, settings: MenderSettings, seed: int) -> None:
     learned["rings"]["n_rings"] = np.resize(
         [model["n_rings"] for model in learned["contexts"].values()], len(learned["rings"])
     )
-    embedding = parts[0]
-    if len(parts) > 1:
-        embedding = np.full((cells.n_obs, max(part.shape[1] for part in parts)), np.nan, np.float32)
-        for rows, components in zip(groups, parts, strict=True):
-            embedding[rows, : components.shape[1]] = components
-    cells.obsm["X_mender"] = embedding
+    cells.obsm["X_mender"] = padded(groups, parts) if len(parts) > 1 else parts[0]
 
 
 def _fit_context(

@@ -8,7 +8,8 @@ import pandas as pd
 from anndata import AnnData
 from numpy.typing import NDArray
 
-from demarcate.core.spatial_graph import median_spacing, rows_by_group
+from demarcate.core.rows import rows_by_group
+from demarcate.core.spatial_graph import median_spacing
 from demarcate.errors import InputError, concern
 from demarcate.io.spatial.slices import slices_of
 from demarcate.methods.mender.rings import Rings

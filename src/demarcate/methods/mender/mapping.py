@@ -1,7 +1,5 @@
 """Labelling new slices from a reference."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 from anndata import AnnData
@@ -42,9 +40,8 @@ def query_states(cells: AnnData, reference: Reference, settings: MenderMapSettin
         aligned = harmonise(np.concatenate([anchors, components]), batches, seed=seed)
         anchors, components = np.split(aligned, [len(anchors)])
     known, new = (directions(points, model.cosine) for points in (anchors, components))
-    return numbered_apart(predicted_states(known, model.example_states, new), measured, model.example_states)[
-        0
-    ]
+    predicted = predicted_states(known, model.example_states, new)
+    return numbered_apart(predicted, measured, model.example_states)[0]
 
 
 def query_labels(cells: AnnData, states: States, reference: Reference) -> pd.DataFrame:
@@ -104,13 +101,8 @@ def _components(
                 f"{told} Use the same panel and gene names, or build the reference on shared genes."
             )
         concern(f"{told} They are taken to be average.")
-    measured, whole = is_measured(values, kind), model.pca
+    measured = is_measured(values, kind)
     if not measured.any():
         raise InputError("No cell has any counts. Check that X holds them.")
-    pca = replace(
-        whole,
-        loadings=whole.loadings[present],
-        means=whole.means[present],
-        deviations=whole.deviations[present],
-    )
-    return pca.project(log_expression(values, total=model.total, genes=columns[present]))[measured], measured
+    logs = log_expression(values, total=model.total, genes=columns[present])
+    return model.pca.of_columns(present).project(logs)[measured], measured

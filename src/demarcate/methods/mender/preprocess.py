@@ -5,7 +5,7 @@ import pandas as pd
 from anndata import AnnData
 from numpy.typing import NDArray
 
-from demarcate.core.batch import harmonise, unit_rows
+from demarcate.core.batch import harmonise
 from demarcate.core.expression import (
     Matrix,
     column_moments,
@@ -15,11 +15,13 @@ from demarcate.core.expression import (
     variable_genes,
 )
 from demarcate.core.leiden import neighbour_graph
-from demarcate.core.mixture import rows_to_fit
 from demarcate.core.pca import fit_pca
+from demarcate.core.rows import rows_to_fit, unit_rows
 from demarcate.errors import InputError, suggestion
-from demarcate.io.labels import as_text
-from demarcate.io.spatial.slices import batches_to_correct, check_features_shared, fit_groups, ready_features
+from demarcate.io.batches import batches_to_correct
+from demarcate.io.obs import as_text
+from demarcate.io.ready_features import check_features_shared, ready_features
+from demarcate.io.spatial.slices import fit_groups
 from demarcate.io.tables import find_column
 from demarcate.methods.mender.discriminant import fit_discriminant, most_probable
 from demarcate.methods.mender.settings import MenderSettings

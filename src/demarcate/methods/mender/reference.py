@@ -1,6 +1,5 @@
 """A reference: all that is needed to label new slices with the domains of annotated ones."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,11 +11,13 @@ from anndata import AnnData
 from anndata.io import read_elem, write_elem
 from numpy.typing import NDArray
 
-from demarcate.core.mixture import Mixture, rows_to_fit
-from demarcate.core.spatial_graph import rows_by_group
+from demarcate.core.mixture import Mixture
+from demarcate.core.rows import rows_by_group, rows_to_fit
 from demarcate.errors import InputError
 from demarcate.io.atomic import atomic_path
+from demarcate.io.counts.matrix import explaining_broken
 from demarcate.io.spatial.slices import slices_of
+from demarcate.io.stamp import Stamp
 from demarcate.methods.mender.discriminant import fit_discriminant
 from demarcate.methods.mender.embed import ContextModel
 from demarcate.methods.mender.layout import Layout
@@ -24,8 +25,7 @@ from demarcate.methods.mender.refine import refine
 from demarcate.methods.mender.settings import MenderSettings
 from demarcate.methods.mender.stored import StateModel, States, plain, restored
 
-FORMAT = "demarcate mender reference"
-VERSION = 1
+_STAMP = Stamp("MENDER", version=1)
 _MOST_CELLS_FITTED = 100_000
 
 
@@ -109,21 +109,11 @@ def _fit_classifier(embedding: NDArray[np.float32], codes: NDArray, n_labels: in
 
 def write_reference(reference: Reference, path: Path, provenance: dict[str, Any]) -> None:
     with atomic_path(path) as partial, h5py.File(partial, "w") as file:
-        file.attrs.update(format=FORMAT, version=VERSION, demarcate=json.dumps(provenance))
+        _STAMP.write(file, provenance)
         write_elem(file, "reference", plain(reference))
 
 
 def read_reference(path: Path) -> Reference:
-    remedy = "Give the reference.h5 of a joint `mender` analysis."
-    try:
-        with h5py.File(path, "r") as file:
-            if file.attrs.get("format") != FORMAT:
-                raise InputError(f"{path} is not a MENDER reference. {remedy}")
-            if (version := file.attrs["version"]) != VERSION:
-                raise InputError(
-                    f"{path} has format version {version}, and this Demarcate reads version {VERSION}. "
-                    "Upgrade Demarcate, or build the reference again."
-                )
-            return restored(Reference, read_elem(file["reference"]))
-    except (OSError, KeyError, TypeError) as error:
-        raise InputError(f"{path} cannot be read as a MENDER reference ({error}). {remedy}") from None
+    with explaining_broken(path, "a MENDER reference"), h5py.File(path, "r") as file:
+        _STAMP.check(file, path)
+        return restored(Reference, read_elem(file["reference"]))

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from demarcate.core.rows import rows_to_fit
 from demarcate.core.spatial_graph import radius_graph
 from demarcate.errors import InputError
 from demarcate.methods.mender.stored import States
@@ -71,9 +72,7 @@ class Rings:
 
     def runs(self, most: int | None = None, seed: int = 0) -> list[NDArray[np.intp]]:
         """Arguments for `block` that cover all cells, or a random `most` of them."""
-        places = np.arange(self.n_cells)
-        if most is not None and most < self.n_cells:
-            places = np.sort(np.random.default_rng(seed).choice(self.n_cells, most, replace=False))
+        places = rows_to_fit(self.n_cells, np.random.default_rng(seed), most or self.n_cells)
         return np.split(places, range(_CELLS_PER_BLOCK, len(places), _CELLS_PER_BLOCK))
 
     def block(self, run: NDArray[np.intp]) -> RingBlock:

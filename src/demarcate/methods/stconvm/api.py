@@ -5,7 +5,7 @@ from typing import Any
 from anndata import AnnData
 
 from demarcate.errors import InputError
-from demarcate.io.spatial.slices import check_features_shared
+from demarcate.io.ready_features import check_features_shared
 from demarcate.methods.stconvm.cluster import cluster
 from demarcate.methods.stconvm.denoise import add_denoised, gene_columns
 from demarcate.methods.stconvm.preprocess import expression_features

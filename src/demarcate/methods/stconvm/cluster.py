@@ -11,6 +11,7 @@ from scipy import sparse
 
 from demarcate.core.domain_settings import DomainSettings
 from demarcate.core.domains import (
+    SURPLUS,
     Domains,
     assign,
     check_number_of_domains,
@@ -18,13 +19,12 @@ from demarcate.core.domains import (
     finish_domains,
     fit_domains,
 )
-from demarcate.core.mixture import most_likely_mixture, rows_to_fit
+from demarcate.core.mixture import most_likely_mixture
+from demarcate.core.rows import Features, block_of, named_from_one, rows_to_fit
 from demarcate.io.spatial.slices import fit_groups, slice_codes, slices_of
 from demarcate.methods.stconvm.graphs import nearest_graph
-from demarcate.methods.stconvm.groups import Features, block_of
 from demarcate.methods.stconvm.settings import LeidenSettings, StconvmSettings
 
-_SURPLUS = (1.2, 1.4, 1.6, 1.8)
 _STARTS = 24
 
 
@@ -58,14 +58,14 @@ def _by_group(
         labels[rows], confidence[rows] = found.labels, found.confidence
         if found.evidence is not None:
             tables.append(found.evidence if joint else found.evidence.assign(slice=slices[index].title))
-    domain = pd.Categorical.from_codes(labels, [str(number + 1) for number in range(labels.max() + 1)])
-    return Clustered(domain, confidence, pd.concat(tables, ignore_index=True) if tables else None)
+    evidence = pd.concat(tables, ignore_index=True) if tables else None
+    return Clustered(named_from_one(labels), confidence, evidence)
 
 
 def _leiden(
     embedding: Features, graph: sparse.csr_array, settings: DomainSettings, seed: int, votes: int
 ) -> Domains:
-    # igraph takes a second to load, and the default does not need it.
+    # The neighbour search loads numba, which the default does not need.
     from demarcate.core.domains_leiden import leiden_domains
 
     return leiden_domains(
@@ -80,7 +80,7 @@ def partition(embedding: Features, graph: sparse.csr_array, settings: StconvmSet
         return _leiden(embedding, graph, settings, seed, votes)
     if settings.clustering == "consensus":
         return find_domains(
-            embedding, graph, n_domains, seed=seed, surplus=_SURPLUS, starts=_STARTS, votes=votes
+            embedding, graph, n_domains, seed=seed, surplus=SURPLUS, starts=_STARTS, votes=votes
         )
     check_number_of_domains(n_domains, len(embedding))
     rng, evidence = np.random.default_rng(seed), None

@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from demarcate.core.expression import column_moments, log_expression, variable_genes
-from demarcate.core.spatial_graph import rows_by_group
+from demarcate.core.rows import Features, block_of, rows_by_group
 from demarcate.errors import InputError, suggestion
 from demarcate.io.spatial.slices import slice_codes
 from demarcate.methods.stconvm.graphs import nearest_graph, neighbour_average
-from demarcate.methods.stconvm.groups import Features, block_of
 
 _MOST_VALUES = 40_000_000
 

@@ -4,10 +4,10 @@ import numpy as np
 from anndata import AnnData
 from numpy.typing import NDArray
 
+from demarcate.core.rows import Features, block_of, padded
 from demarcate.core.spatial_graph import Positions
 from demarcate.io.spatial.slices import fit_groups, slice_codes
 from demarcate.methods.stconvm import graphs
-from demarcate.methods.stconvm.groups import Features, block_of, padded
 from demarcate.methods.stconvm.guided import guided_average
 from demarcate.methods.stconvm.looks import distinct_looks
 from demarcate.methods.stconvm.settings import StconvmSettings

@@ -4,10 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from demarcate.core.batch import unit_rows
-from demarcate.core.spatial_graph import Positions, knn_graph, position_tree, radius_graph, rows_by_group
+from demarcate.core.rows import Features, rows_by_group, unit_rows
+from demarcate.core.spatial_graph import Positions, knn_graph, position_tree, radius_graph
 from demarcate.errors import InputError
-from demarcate.methods.stconvm.groups import Features
 
 _EDGES_PER_BLOCK = 100_000
 _MOST_RADIUS_NEIGHBOURS = 500

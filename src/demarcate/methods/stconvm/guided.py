@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from demarcate.core.spatial_graph import Positions, position_tree, rows_by_group
+from demarcate.core.rows import Features, rows_by_group
+from demarcate.core.spatial_graph import Positions, position_tree
 from demarcate.core.threads import thread_count
-from demarcate.methods.stconvm.groups import Features
 
 _BANDWIDTH = 0.4
 """As a share of the median squared distance, in the guide, from a spot to those around it."""

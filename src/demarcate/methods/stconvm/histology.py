@@ -8,11 +8,12 @@ from scipy import ndimage
 from demarcate.core.devices import pick_device
 from demarcate.core.encoder import Encoder, load_encoder
 from demarcate.core.progress import progress
+from demarcate.core.rows import Features, padded
 from demarcate.errors import concern, examples
+from demarcate.io.batches import batches_to_correct
 from demarcate.io.spatial.image import TissueImage, iter_spot_crops
-from demarcate.io.spatial.slices import Slice, batches_to_correct, slices_of
+from demarcate.io.spatial.slices import Slice, slices_of
 from demarcate.methods.stconvm.graphs import spot_spacing
-from demarcate.methods.stconvm.groups import Features, padded
 from demarcate.methods.stconvm.preprocess import principal_components
 from demarcate.methods.stconvm.settings import StconvmSettings
 

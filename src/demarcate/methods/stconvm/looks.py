@@ -8,8 +8,8 @@ every drift of the stain. Only differences that are both sharp and regional are 
 import numpy as np
 from scipy import linalg, sparse, special
 
+from demarcate.core.rows import Features
 from demarcate.methods.stconvm.graphs import neighbour_average
-from demarcate.methods.stconvm.groups import Features
 
 _SPOTS_PER_FEATURE = 20
 _SMALLEST_SHARE = 0.03

@@ -4,12 +4,14 @@ import numpy as np
 from anndata import AnnData
 from numpy.typing import NDArray
 
-from demarcate.core.batch import harmonise, unit_rows
+from demarcate.core.batch import harmonise
 from demarcate.core.expression import Matrix, log_expression, variable_genes
 from demarcate.core.pca import fit_pca
+from demarcate.core.rows import Features, padded, unit_rows
 from demarcate.errors import InputError
-from demarcate.io.spatial.slices import batches_to_correct, fit_groups, ready_features
-from demarcate.methods.stconvm.groups import Features, padded
+from demarcate.io.batches import batches_to_correct
+from demarcate.io.ready_features import ready_features
+from demarcate.io.spatial.slices import fit_groups
 from demarcate.methods.stconvm.settings import ExpressionSettings
 
 FEWEST_SPOTS = 10

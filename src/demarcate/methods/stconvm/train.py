@@ -11,11 +11,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from demarcate.core.devices import pick_device, repeatable
-from demarcate.core.mixture import k_means, rows_to_fit
+from demarcate.core.mixture import k_means
 from demarcate.core.progress import progress
+from demarcate.core.rows import Features, rows_to_fit
 from demarcate.errors import InputError
 from demarcate.methods.stconvm import losses
-from demarcate.methods.stconvm.groups import Features
 from demarcate.methods.stconvm.network import WIDTH, Graph, Latent, Network, as_graph
 from demarcate.methods.stconvm.settings import StconvmSettings
 

@@ -6,9 +6,10 @@ from typing import Any
 from anndata import AnnData
 from mudata import MuData
 
+from demarcate.core.rows import named_from_one
 from demarcate.errors import InputError, suggestion
-from demarcate.io.labels import as_text
 from demarcate.io.multimodal.cells import from_scverse
+from demarcate.io.obs import as_text
 from demarcate.io.sample import UNSCORED_LABELS
 from demarcate.methods.wnn.cluster import find_clusters
 from demarcate.methods.wnn.embed import build_graph
@@ -16,7 +17,7 @@ from demarcate.methods.wnn.mapping import map_query
 from demarcate.methods.wnn.preprocess import embeddings_of, prepare
 from demarcate.methods.wnn.reference import Reference
 from demarcate.methods.wnn.reference_fit import fit_reference
-from demarcate.methods.wnn.results import cluster_names, store_clusters, store_mapped
+from demarcate.methods.wnn.results import store_clusters, store_mapped
 from demarcate.methods.wnn.settings import MappingSettings, WnnSettings
 
 
@@ -52,7 +53,7 @@ def wnn_reference(
     cells = prepare(cells, settings, seed).cells
     graph = build_graph(embeddings_of(cells), settings, seed)
     if annotation is None:
-        labels = cluster_names(find_clusters(graph.indices, settings, seed))
+        labels = named_from_one(find_clusters(graph.indices, settings, seed))
     else:
         labels = as_text(cells.obs[annotation]).array
         blanks = labels.categories.str.casefold().isin([label.casefold() for label in UNSCORED_LABELS])

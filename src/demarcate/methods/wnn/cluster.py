@@ -4,26 +4,31 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from demarcate.core.leiden import leiden, numbered_by_size
+from demarcate.core.leiden import leiden
+from demarcate.core.parallel import in_threads
+from demarcate.core.rows import numbered_by_size
+from demarcate.methods.wnn import kernels
 from demarcate.methods.wnn.graph import neighbour_matrix
 from demarcate.methods.wnn.settings import WnnSettings
 
-_WEAKEST_EDGE = 1 / 15
+_MOST_IN_UNION_PER_SHARED = 15
 _ROWS_PER_BLOCK = 16_384
 
 
 def shared_neighbours(indices: NDArray[np.int32]) -> sparse.csr_matrix:
     """The Jaccard index of each pair of cells' neighbours, where it is at least 1/15."""
-    members = neighbour_matrix(indices, np.float32(1))
-    holders = members.T.tocsr()
-    blocks = []
-    for start in range(0, len(indices), _ROWS_PER_BLOCK):
-        block = members[start : start + _ROWS_PER_BLOCK] @ holders
-        block.data /= 2 * indices.shape[1] - block.data
-        block.data[block.data < _WEAKEST_EDGE] = 0
-        block.eliminate_zeros()
-        blocks.append(block.copy())
-    return sparse.vstack(blocks, format="csr")
+    n_cells, k = indices.shape
+    holders = neighbour_matrix(indices, np.True_).tocsc()
+    # A share of s in k members is a Jaccard index of s / (2k - s).
+    fewest = -(-2 * k // (1 + _MOST_IN_UNION_PER_SHARED))
+
+    def block(hoods: NDArray[np.int32]) -> sparse.csr_matrix:
+        counts, cells, bounds = kernels.shared_counts(hoods, holders.indptr, holders.indices, fewest, n_cells)
+        shared = counts.astype(np.float32)
+        return sparse.csr_matrix((shared / (2 * k - shared), cells, bounds), (len(hoods), n_cells))
+
+    pieces = np.array_split(np.ascontiguousarray(indices), -(-n_cells // _ROWS_PER_BLOCK))
+    return sparse.vstack(list(in_threads(block, pieces, "Shared neighbours")), format="csr")
 
 
 def find_clusters(indices: NDArray[np.int32], settings: WnnSettings, seed: int) -> NDArray[np.int32]:

@@ -17,6 +17,13 @@ def _square_distance(points: NDArray, first: int, second: int) -> float:
 
 
 @_compiled
+def _square_distances(points: NDArray, row: int, others: NDArray, squares: NDArray) -> None:
+    """A loop of its own lets the processor wait for many cells' coordinates at once."""
+    for place in range(len(others)):
+        squares[place] = _square_distance(points, row, others[place])
+
+
+@_compiled
 def distances_to(points: NDArray, rows: NDArray, others: NDArray) -> NDArray[np.float64]:
     """From each of `rows` to its line of `others`."""
     distances = np.empty(others.shape)
@@ -41,6 +48,26 @@ def _count_overlaps(
 
 
 @_compiled
+def shared_counts(
+    hoods: NDArray, starts: NDArray, holders: NDArray, fewest: int, n_cells: int
+) -> tuple[NDArray[np.uint8], NDArray[np.int32], NDArray[np.int64]]:
+    """For each line of `hoods`, the cells that share at least `fewest` of its members: the arrays of CSR."""
+    overlaps, touched = np.zeros(n_cells, np.uint8), np.empty(n_cells + 1, np.int32)
+    room = 1
+    for member in hoods.ravel():
+        room += starts[member + 1] - starts[member]
+    counts, cells = np.empty(room // fewest + 1, np.uint8), np.empty(room // fewest + 1, np.int32)
+    bounds, found = np.zeros(len(hoods) + 1, np.int64), 0
+    for line in range(len(hoods)):
+        for cell in touched[: _count_overlaps(hoods[line], starts, holders, overlaps, touched)]:
+            counts[found], cells[found] = overlaps[cell], cell
+            found += overlaps[cell] >= fewest
+            overlaps[cell] = 0
+        bounds[line + 1] = found
+    return counts[:found].copy(), cells[:found].copy(), bounds
+
+
+@_compiled
 def bandwidths(
     points: NDArray, rows: NDArray, hoods: NDArray, starts: NDArray, holders: NDArray, nearest: NDArray
 ) -> NDArray[np.float64]:
@@ -52,7 +79,7 @@ def bandwidths(
     k = hoods.shape[1]
     widths, farthest = np.empty(len(rows)), np.empty(k)
     overlaps, touched = np.zeros(len(points), np.uint8), np.empty(len(points) + 1, np.int32)
-    tally = np.empty(k + 1, np.int64)
+    tally, squares = np.empty(k + 1, np.int64), np.empty(len(points))
     for line, row in enumerate(rows):
         n_touched = _count_overlaps(hoods[row], starts, holders, overlaps, touched)
         tally[:] = 0
@@ -63,16 +90,20 @@ def bandwidths(
         while gathered < wanted:
             level += 1
             gathered += tally[level]
-        farthest[:] = -1
+        n_kept = 0
         for cell in touched[:n_touched]:
-            if overlaps[cell] <= level:
-                square, place = _square_distance(points, row, cell), wanted - 1
-                if square > farthest[place]:
-                    while place and farthest[place - 1] < square:
-                        farthest[place] = farthest[place - 1]
-                        place -= 1
-                    farthest[place] = square
+            touched[n_kept] = cell
+            n_kept += overlaps[cell] <= level
             overlaps[cell] = 0
+        _square_distances(points, row, touched[:n_kept], squares)
+        farthest[:] = -1
+        for square in squares[:n_kept]:
+            place = wanted - 1
+            if square > farthest[place]:
+                while place and farthest[place - 1] < square:
+                    farthest[place] = farthest[place - 1]
+                    place -= 1
+                farthest[place] = square
         total = 0.0
         for square in farthest[:wanted]:
             total += max(np.sqrt(square) - nearest[row], 0)
@@ -111,9 +142,7 @@ def add_affinities(
     squares = np.empty(np.diff(starts).max())
     for line, row in enumerate(rows):
         start, count = starts[line], starts[line + 1] - starts[line]
-        # A loop of its own lets the processor wait for many cells' coordinates at once.
-        for place in range(count):
-            squares[place] = _square_distance(points, row, united[start + place])
+        _square_distances(points, row, united[start : start + count], squares)
         for place in range(count):
             exponent = -max(np.sqrt(squares[place]) - nearest[row], 0) / widths[row]
             affinities[start + place] += weights[row] * (exponent if logarithm else np.exp(exponent))

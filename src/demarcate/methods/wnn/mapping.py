@@ -1,6 +1,6 @@
 """Mapping an RNA-only query onto a reference."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -70,11 +70,8 @@ def map_query(
     if value_kind(query.X) == "scaled":
         raise InputError(f"{place} holds centred values. Give counts or their logarithms.")
     columns = match_genes(reference, query.var, place)
-    found, whole = columns >= 0, reference.projection
-    # Leaving a gene out of the projection gives it the reference's mean.
-    projection = replace(
-        whole, loadings=whole.loadings[found], means=whole.means[found], deviations=whole.deviations[found]
-    )
+    found = columns >= 0
+    projection = reference.projection.of_columns(found)
     values = log_genes(query.X, columns[found])
     rows = values.sum(axis=1).A1 > 0
     if not rows.any():

@@ -6,24 +6,22 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 from numpy.typing import NDArray
-from scipy import sparse
-from scipy.sparse.linalg import svds
 
 from demarcate.core.batch import harmonise
-from demarcate.core.expression import library_sizes, value_kind, variable_genes
+from demarcate.core.expression import variable_genes
 from demarcate.core.pca import fit_pca
 from demarcate.errors import InputError, concern
+from demarcate.io.batches import batches_to_correct
 from demarcate.io.multimodal.cells import Cells, measured, spread
 from demarcate.io.multimodal.kinds import Kind
-from demarcate.io.spatial.slices import batches_to_correct
+from demarcate.io.ready_features import features_with_gaps
 from demarcate.methods.wnn import quality
-from demarcate.methods.wnn.normalise import normalised, tf_idf
+from demarcate.methods.wnn.lsi import latent_semantic_index
+from demarcate.methods.wnn.normalise import normalised
 from demarcate.methods.wnn.settings import FEWEST_CELLS, WnnSettings
 
 CLIP = 10
 _SMALL_PANEL = 4
-_MOST_ROWS_FOR_LSI = 50_000
-_FOLLOWS_DEPTH = 0.75
 
 
 @dataclass(frozen=True)
@@ -67,7 +65,7 @@ def prepare(cells: Cells, settings: WnnSettings, seed: int) -> Prepared:
                 part, name, cells.kind(name), None if batches is None else batches[rows], settings, seed
             )
         else:
-            embedding = quality.ready_features(part, name, settings.features)[rows]
+            embedding = features_with_gaps(part, settings.features, name)[rows]
             if not np.isfinite(embedding).all() or not np.ptp(embedding, axis=0).any():
                 raise InputError(f"features: {settings.features} of {name} is constant or has gaps. Mend it.")
         if batches is not None:
@@ -101,23 +99,3 @@ def _reduce(
     values = normalised(counts, kind, columns)
     dimensions = settings.rna_dims if kind == "rna" else min(settings.protein_dims, most)
     return fit_pca(values, dimensions, clip=CLIP, seed=seed).project(values)
-
-
-def latent_semantic_index(counts: sparse.csr_matrix, n_components: int, seed: int) -> NDArray[np.float32]:
-    """Standardised singular vectors of TF-IDF, without the first and any other that follows depth.
-
-    Values that are not whole numbers are taken to be weighted already.
-    """
-    if counts.shape[1] < 3 or counts.data.min() < 0:
-        raise InputError("ATAC needs counts of three or more peaks. For ready features, set `features`.")
-    rng = np.random.default_rng(seed)
-    weighted = fitted = tf_idf(counts) if value_kind(counts) == "counts" else counts
-    if counts.shape[0] > _MOST_ROWS_FOR_LSI:
-        fitted = weighted[np.sort(rng.choice(counts.shape[0], _MOST_ROWS_FOR_LSI, replace=False))]
-    start = rng.standard_normal(min(fitted.shape)).astype(np.float32)
-    _, values, vectors = svds(fitted, min(n_components, min(fitted.shape) - 1), v0=start, tol=1e-2)
-    scores = weighted @ vectors[np.argsort(-values)[1:]].T
-    scores = (scores - scores.mean(axis=0)) / np.maximum(scores.std(axis=0), 1e-12)
-    depth = np.log(library_sizes(counts))
-    follows = np.abs((depth - depth.mean()) @ scores) / len(depth) > _FOLLOWS_DEPTH * depth.std() + 1e-9
-    return (scores if follows.all() else scores[:, ~follows]).astype(np.float32)

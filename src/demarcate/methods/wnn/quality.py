@@ -9,6 +9,7 @@ from demarcate.core.expression import library_sizes
 from demarcate.errors import InputError, concern, examples, suggestion
 from demarcate.io.multimodal.cells import Cells, measured
 from demarcate.io.multimodal.kinds import is_control, is_hashtag
+from demarcate.io.ready_features import features_with_gaps
 from demarcate.methods.wnn.settings import WnnSettings
 
 _MITOCHONDRIAL = r"(?i)(?:.*_)?MT-"
@@ -61,7 +62,8 @@ def screen_cells(cells: Cells, used: list[str], settings: WnnSettings) -> NDArra
             totals = abs(part.X) @ (part.var["set_aside"] == "").to_numpy(np.float32)
             part.obs["measured"] &= (totals > 0) | (name not in used)
         elif settings.features != "X" and name in used:
-            part.obs["measured"] &= ~np.isnan(ready_features(part, name, settings.features)).all(axis=1)
+            given = features_with_gaps(part, settings.features, f"{name} of one sample or more")
+            part.obs["measured"] &= ~np.isnan(given).all(axis=1)
         part.obs["total_counts"] = library_sizes(part.X)
     if (rna := cells.first_of("rna")) and settings.features != "X":
         part = cells.modalities[rna]
@@ -77,15 +79,6 @@ def screen_cells(cells: Cells, used: list[str], settings: WnnSettings) -> NDArra
             )
     reasons[~np.any([measured(cells.modalities[name]) for name in used], axis=0)] = "no_counts"
     return reasons
-
-
-def ready_features(modality: AnnData, name: str, key: str) -> NDArray[np.floating]:
-    if key == "X":
-        return modality.X.toarray()
-    if key not in modality.obsm:
-        remedy = suggestion(key, ["X", *modality.obsm])
-        raise InputError(f"features: the modality {name} has no obsm[{key!r}] in every sample. {remedy}")
-    return modality.obsm[key]
 
 
 def cell_table(cells: Cells, used: list[str], reasons: NDArray[np.object_]) -> pd.DataFrame:

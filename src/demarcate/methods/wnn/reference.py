@@ -1,6 +1,5 @@
 """A reference: annotated cells, and a projection that finds their WNN states from genes alone."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,12 +12,11 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from demarcate.core.pca import Pca
-from demarcate.errors import InputError
 from demarcate.io.atomic import atomic_path
 from demarcate.io.counts.matrix import as_csr, explaining_broken
+from demarcate.io.stamp import Stamp
 
-FORMAT = "demarcate wnn reference"
-VERSION = 1
+_STAMP = Stamp("WNN", version=1)
 _NUMBERS = ("embedding", "layout", "proteins")
 _SPARSE = ("data", "indices", "indptr")
 _TEXTS = ("gene_names", "gene_ids", "protein_names")
@@ -47,7 +45,7 @@ class Reference:
         """Write plain HDF5: numbers and text only."""
         texts = {name: getattr(self, name) for name in _TEXTS} | {"label_names": self.labels.categories}
         with atomic_path(Path(path)) as partial, h5py.File(partial, "w") as file:
-            file.attrs.update(format=FORMAT, version=VERSION, demarcate=json.dumps(provenance or {}))
+            _STAMP.write(file, provenance or {})
             file.attrs["clip"] = self.projection.clip
             for name, values in texts.items():
                 file.create_dataset(name, data=np.asarray(values, object), dtype=h5py.string_dtype())
@@ -61,10 +59,7 @@ class Reference:
     def load(cls, path: str | Path) -> Self:
         path = Path(path)
         with explaining_broken(path, "a WNN reference"), h5py.File(path, "r") as file:
-            if file.attrs.get("format") != FORMAT:
-                raise InputError(f"{path} is not a WNN reference. Give the reference.h5 of a `wnn` analysis.")
-            if (version := file.attrs["version"]) != VERSION:
-                raise InputError(f"{path} has format version {version}, not {VERSION}. Update Demarcate.")
+            _STAMP.check(file, path)
             rows = file["expression/rows"][:].astype(np.intp)
             stored = tuple(file["expression"][name][:] for name in _SPARSE)
             reference = cls(

@@ -7,8 +7,8 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, eigsh
 
 from demarcate.core.expression import capped, column_moments, log_normalise, value_kind, variable_genes
-from demarcate.core.markers import draw_by_group
 from demarcate.core.pca import Pca, scatter_matrix
+from demarcate.core.rows import draw_by_group
 from demarcate.errors import InputError
 from demarcate.io.multimodal.cells import Cells, measured
 from demarcate.methods.wnn.cluster import shared_neighbours

@@ -1,19 +1,14 @@
 """Where results go in scverse objects, for the workflow's files and the Python interface alike."""
 
 import numpy as np
-import pandas as pd
 from anndata import AnnData
 from mudata import MuData
 from numpy.typing import NDArray
 
+from demarcate.core.rows import named_from_one
 from demarcate.io.multimodal.cells import spread
 from demarcate.methods.wnn.embed import Graph
 from demarcate.methods.wnn.mapping import Mapped
-
-
-def cluster_names(codes: NDArray[np.int32]) -> pd.Categorical:
-    """From "1", for the largest."""
-    return pd.Categorical.from_codes(codes, [str(number + 1) for number in range(codes.max() + 1)])
 
 
 def store_clusters(
@@ -26,7 +21,7 @@ def store_clusters(
     """The results are of the cells `kept`. The others get NaN, and -1 for their neighbours."""
     rows = np.flatnonzero(kept).astype(np.int32)
 
-    data.obs["cluster"] = cluster_names(spread(clusters, kept, -1))
+    data.obs["cluster"] = named_from_one(spread(clusters, kept, -1))
     for name, weights in graph.weights.items():
         data.obs[f"weight_{name}"] = spread(weights.to_numpy(), kept)
     data.obsm["wnn_indices"] = spread(rows[graph.indices], kept, -1)

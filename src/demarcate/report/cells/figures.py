@@ -9,8 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from numpy.typing import NDArray
 
-from demarcate.report.confusion import shortened
-from demarcate.report.style import add_legend, colours, natural_order, new_figure
+from demarcate.report.style import add_legend, colours, natural_order, new_figure, shortened
 
 _MOST_BOXES = 60
 

@@ -8,9 +8,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from demarcate.report.confusion import matrix_size, name_cells, shortened
+from demarcate.report.confusion import matrix_size, name_cells
 from demarcate.report.domains.maps import add_label_legend
-from demarcate.report.style import natural_order, new_figure
+from demarcate.report.style import natural_order, new_figure, shortened
 
 _MOST_NAMED = 40
 

@@ -15,8 +15,7 @@ from numpy.typing import NDArray
 
 from demarcate.core.spatial_graph import median_spacing
 from demarcate.io.spatial.slices import Slice
-from demarcate.report.confusion import shortened
-from demarcate.report.style import UNLABELLED, add_legend, add_scale_bar, new_figure
+from demarcate.report.style import UNLABELLED, add_legend, add_scale_bar, new_figure, shortened
 
 Positions = NDArray[np.floating]
 MOST_SLICES = 12

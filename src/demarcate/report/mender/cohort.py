@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from demarcate.metrics.cohort import Cohort
-from demarcate.report.style import natural_order, new_figure
+from demarcate.report.style import natural_order, new_figure, shortened
 
 _MOST_PANELS = 12
 
@@ -30,7 +30,8 @@ def changes_figure(
             axes.hlines(
                 [np.median(shares[places == at]) for at in middles], middles - 0.3, middles + 0.3, "0.2"
             )
-            axes.set_xticks(middles, [name[:18] for name in groups], rotation=0 if len(groups) < 3 else 45)
+            names = [shortened(name, 18) for name in groups]
+            axes.set_xticks(middles, names, rotation=0 if len(groups) < 3 else 45)
     figure.supxlabel(variable, fontsize=9)
     figure.supylabel("Share of the patient's cells", fontsize=9)
     return figure

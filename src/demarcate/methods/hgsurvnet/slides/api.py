@@ -6,7 +6,7 @@ from typing import Any
 
 from demarcate.errors import InputError, concern, examples
 from demarcate.io.slides.bag import Bag, read_bag
-from demarcate.io.slides.listing import find_slides, is_image, unwanted_tcga_slides
+from demarcate.io.slides.listing import find_slides, is_image
 from demarcate.methods.hgsurvnet.slides.encoding import SlideEncoder
 from demarcate.methods.hgsurvnet.slides.settings import SlideFeatureSettings
 
@@ -22,7 +22,7 @@ def slide_features(
     """
     settings = SlideFeatureSettings.checked(parameters, "slide_features")
     paths = find_slides(*map(Path, [slides] if isinstance(slides, str | Path) else slides))
-    if unwanted := {} if settings.tcga_slides == "all" else unwanted_tcga_slides(paths):
+    if unwanted := settings.unwanted(paths):
         concern(f"Left out {len(unwanted)} TCGA slides: {examples(unwanted)}. tcga_slides='all' takes them.")
     encoder = SlideEncoder(settings) if any(map(is_image, paths.values())) else None
     bags, problems = [], []

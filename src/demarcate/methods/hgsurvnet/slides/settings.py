@@ -1,7 +1,9 @@
 """The parameters of turning slides into features."""
 
+from collections.abc import Iterable
 from typing import Any, ClassVar, Literal
 
+from demarcate.io.slides.listing import unwanted_tcga_slides
 from demarcate.settings import Device, Settings, setting
 
 DEFAULT_ENCODER = "timm/resnet50.a1_in1k"
@@ -35,6 +37,10 @@ class SlideSettings(Settings):
     skip_bad_slides: bool = setting(
         False, "fit", "Go on without the slides that cannot be used, and list them in the report."
     )
+
+    def unwanted(self, slides: Iterable[str]) -> dict[str, str]:
+        """The reason for leaving out each slide that `tcga_slides` does not take."""
+        return {} if self.tcga_slides == "all" else unwanted_tcga_slides(slides)
 
     def stages_used(self) -> int:
         return self.resnet_stages or (3 if DEFAULT_ENCODER in (self.encoder, f"timm/{self.encoder}") else 4)

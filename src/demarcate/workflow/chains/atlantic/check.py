@@ -10,6 +10,7 @@ from demarcate.io.contacts.source import COARSEST_BIN_SIZE
 from demarcate.io.sample import Sample
 from demarcate.methods.atlantic.preprocess import chosen_chromosomes
 from demarcate.methods.atlantic.settings import MapSettings
+from demarcate.workflow.problems import Problems
 
 
 def problems_of(sample: Sample, settings: MapSettings) -> list[str]:
@@ -22,10 +23,8 @@ def problems_of(sample: Sample, settings: MapSettings) -> list[str]:
     trials += [partial(read_peaks, peaks, genome) for peaks in sample.peaks.values()]
     if sample.labels and sample.labels.path:
         trials.append(partial(read_calls, sample.labels.path, genome, settings.bin_size or COARSEST_BIN_SIZE))
-    problems = []
+    problems = Problems()
     for trial in trials:
-        try:
+        with problems.noted():
             trial()
-        except InputError as error:
-            problems.append(str(error))
-    return problems
+    return problems.lines

@@ -8,8 +8,9 @@ import pandas as pd
 import pyarrow as pa
 from anndata import AnnData
 
+from demarcate.core.rows import padded
 from demarcate.errors import InputError
-from demarcate.io.spatial.stack import stack_tables
+from demarcate.io.stack_tables import stack_tables
 from demarcate.io.tables import write_table
 from demarcate.io.viewers import write_viewer_tables
 from demarcate.report.summary import Summary
@@ -51,8 +52,9 @@ def _joined(samples: list[AnnData], found: Sequence[AnnData], names: Sequence[st
     if sum(sample.n_obs for sample in samples) != sum(part.n_obs for part in found):
         raise InputError("The input files changed during the run. Run it again.")
     adata = stacked_with(samples, stack_tables([part.obs for part in found]))
-    for key in found[0].obsm:
-        adata.obsm[key] = _padded([np.asarray(part.obsm[key]) for part in found])
+    groups = np.split(np.arange(adata.n_obs), np.cumsum([part.n_obs for part in found[:-1]], dtype=int))
+    for key, first in found[0].obsm.items():
+        adata.obsm[key] = padded(groups, [part.obsm[key] for part in found]) if len(found) > 1 else first
     for key in dict.fromkeys(key for part in found for key in part.uns if key != "embedding"):
         values = {name: part.uns[key] for name, part in zip(names, found, strict=False) if key in part.uns}
         if len(found) == 1:
@@ -64,16 +66,3 @@ def _joined(samples: list[AnnData], found: Sequence[AnnData], names: Sequence[st
     if isinstance(evidence := adata.uns.get(EVIDENCE), pd.DataFrame):
         adata.uns[EVIDENCE] = evidence.reset_index(drop=True)
     return adata
-
-
-def _padded(parts: Sequence[np.ndarray]) -> np.ndarray:
-    """Samples that were embedded alone may differ in width."""
-    if len(parts) == 1:
-        return parts[0]
-    width = max(part.shape[1] for part in parts)
-    return np.concatenate(
-        [
-            np.pad(part.astype("f4"), ((0, 0), (0, width - part.shape[1])), constant_values=np.nan)
-            for part in parts
-        ]
-    )

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from demarcate.core.expression import library_sizes, log_expression, value_kind
-from demarcate.core.markers import MOST_ROWS_TESTED, draw_by_group, find_markers, top_markers
+from demarcate.core.markers import MOST_ROWS_TESTED, find_markers, top_markers
+from demarcate.core.rows import draw_by_group, rows_to_fit
 from demarcate.core.umap import MOST_FITTED, umap_layout
 from demarcate.errors import concern
 from demarcate.report.domains.charts import histograms
@@ -63,7 +64,7 @@ def add_umap(result: Evaluation, embedding: str) -> None:
     rows, seed = result.scopes[0].rows, result.job.seed
     note = result.first_scope_note
     if len(rows) > _MOST_PLACED:
-        rows = np.sort(np.random.default_rng(seed).choice(rows, MOST_FITTED, replace=False))
+        rows = rows[rows_to_fit(len(rows), np.random.default_rng(seed), MOST_FITTED)]
         note += f" {MOST_FITTED:,} {result.unit} were drawn at random."
     points = np.asarray(result.adata.obsm[embedding][rows], np.float32)
     layout = umap_layout(np.ascontiguousarray(points[:, np.isfinite(points).all(axis=0)]), seed=seed)

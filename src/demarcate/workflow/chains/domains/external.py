@@ -8,7 +8,7 @@ import pandas as pd
 from demarcate.errors import InputError, concern
 from demarcate.io.labels import read_labels
 from demarcate.io.sample import LabelSource
-from demarcate.io.spatial.stack import stack_tables
+from demarcate.io.stack_tables import stack_tables
 from demarcate.report.summary import Summary
 from demarcate.workflow.chains.domains import scores, tissue
 from demarcate.workflow.chains.domains.result import Evaluation, read_with_truth, stacked_with

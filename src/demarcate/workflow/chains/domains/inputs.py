@@ -10,12 +10,13 @@ from anndata import AnnData
 from demarcate.core.expression import value_kind
 from demarcate.core.progress import progress
 from demarcate.errors import InputError, concern, examples
-from demarcate.io.labels import required_column
+from demarcate.io.obs import required_column
+from demarcate.io.ready_features import check_features_shared, ready_features
 from demarcate.io.sample import Sample
 from demarcate.io.spatial.read import files_of, read_labelled, read_spatial
-from demarcate.io.spatial.slices import check_features_shared, ready_features
 from demarcate.io.spatial.stack import stack_samples
 from demarcate.workflow.job import Job
+from demarcate.workflow.problems import Problems
 
 _LEAST_SHARED = 0.25
 _ENOUGH_GENES = 500
@@ -82,9 +83,9 @@ def _check_genes(samples: Sequence[AnnData]) -> None:
 def input_problems(samples: Sequence[Sample], settings: Any) -> list[str]:
     """What would stop a run. Samples are read up to a total size; of the rest, the layout is checked."""
     states = getattr(settings, "states", None)
-    problems, read, budget = [], [], _MOST_BYTES_CHECKED
+    problems, read, budget = Problems(), [], _MOST_BYTES_CHECKED
     for sample in samples:
-        try:
+        with problems.noted():
             files = files_of(sample)
             size = sum(path.stat().st_size for path in files.all() if path not in files.images)
             if size > budget:
@@ -95,11 +96,7 @@ def input_problems(samples: Sequence[Sample], settings: Any) -> list[str]:
                 required_column(adata.obs.columns, states, sample, "states")
             _stacked([adata], settings, needs_genes=not states)
             read.append(adata)
-        except InputError as error:
-            problems.append(str(error))
     if settings.joint and len(read) > 1:
-        try:
+        with problems.noted():
             _stacked(read, settings, needs_genes=not states)
-        except InputError as error:
-            problems.append(str(error))
-    return problems
+    return problems.lines

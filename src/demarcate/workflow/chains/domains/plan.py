@@ -29,9 +29,8 @@ class Stage:
 
 def plan_domains(analysis: Analysis[Any], stages: Sequence[Stage], evaluate: str) -> PlannedJob:
     """The job of the module `evaluate`, whose inputs are the last stage of each chain."""
+    analysis.require_samples()
     samples = analysis.samples
-    if not samples:
-        raise InputError(f"{analysis.place}: {analysis.method} needs `samples`. Add them to the data set.")
     groups = [samples] if analysis.settings.joint else [(sample,) for sample in samples]
     ends = [_plan_chain(analysis, stages, group) for group in groups]
     return analysis.job("evaluate", evaluate, samples=samples, after=ends, needs=_EVALUATION_NEEDS)

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from demarcate.core.progress import progress
 from demarcate.io.spatial.read import read_labelled
 from demarcate.io.spatial.slices import Slice, slices_of
-from demarcate.io.spatial.stack import stack_samples, stack_tables
+from demarcate.io.spatial.stack import stack_samples
 from demarcate.io.spatial.write import write_h5ad
+from demarcate.io.stack_tables import stack_tables
 from demarcate.io.tables import write_table
 from demarcate.report.style import colours, natural_order
 from demarcate.report.summary import OVERALL, Summary

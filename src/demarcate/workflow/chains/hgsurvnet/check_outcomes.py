@@ -7,7 +7,7 @@ from demarcate.io.slides.listing import is_archive, is_manifest
 from demarcate.methods.hgsurvnet.folds import assign_folds
 from demarcate.methods.hgsurvnet.settings import HGSurvNetSettings
 from demarcate.workflow.analysis import Analysis
-from demarcate.workflow.chains.hgsurvnet.plan_features import slides_of
+from demarcate.workflow.chains.hgsurvnet.slides import slides_of
 
 
 def outcome_problems(analysis: Analysis[HGSurvNetSettings]) -> list[str]:

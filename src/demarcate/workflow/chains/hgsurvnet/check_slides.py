@@ -5,11 +5,12 @@ from typing import Any
 from demarcate.errors import InputError
 from demarcate.io.slides.bag import read_bag
 from demarcate.io.slides.image import open_slide
-from demarcate.io.slides.listing import is_archive, is_image, is_manifest, unwanted_tcga_slides
+from demarcate.io.slides.listing import is_archive, is_image, is_manifest
 from demarcate.io.slides.manifest import read_manifest
 from demarcate.methods.hgsurvnet.slides.encoding import patch_geometry
 from demarcate.workflow.analysis import Analysis
-from demarcate.workflow.chains.hgsurvnet.plan_features import slides_of
+from demarcate.workflow.chains.hgsurvnet.slides import slides_of
+from demarcate.workflow.problems import Problems
 
 _FEATURE_BYTES_READ = 500e6
 
@@ -26,17 +27,15 @@ def slide_problems(analysis: Analysis[Any]) -> list[str]:
         slides = slides_of(analysis)
     except InputError as error:
         return [str(error)]
-    unwanted = {} if settings.tcga_slides == "all" else unwanted_tcga_slides(one.sample for one in slides)
-    problems, bytes_read = [], 0
+    unwanted = settings.unwanted(one.sample for one in slides)
+    problems, bytes_read = Problems(), 0
     for sample in slides:
         if sample.path is None or sample.sample in unwanted:
             continue
-        try:
+        with problems.noted():
             if is_image(sample.path):
                 with open_slide(sample.path) as slide:
                     patch_geometry(slide, sample.mpp, settings)
             elif bytes_read < _FEATURE_BYTES_READ:
                 bytes_read += read_bag(sample.path).features.nbytes
-        except InputError as error:
-            problems.append(str(error))
-    return [] if settings.skip_bad_slides else problems
+    return [] if settings.skip_bad_slides else problems.lines

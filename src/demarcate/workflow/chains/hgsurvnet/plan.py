@@ -1,5 +1,6 @@
 """The jobs of HGSurvNet: slides to features, then the model and its baselines side by side, then scores."""
 
+from pathlib import Path
 from typing import Any
 
 from demarcate.errors import InputError
@@ -47,20 +48,15 @@ def _plan(analysis: Analysis[HGSurvNetSettings]) -> PlannedJob:
 
 def _plan_prediction(analysis: Analysis[PredictSettings]) -> PlannedJob:
     settings, inputs = analysis.settings, _clinical_inputs(analysis)
-    fitted = analysis.result_of(settings.model)
-    if fitted:
-        if not isinstance(fitted.settings, HGSurvNetSettings):
-            raise InputError(f"{analysis.place}: {settings.model} is not an analysis by hgsurvnet. Name one.")
-        path, trained_with = fitted.folder / MODEL_FILE, fitted.settings.part(SlideSettings).model_dump()
-    else:
-        path = analysis.resolve(settings.model)
-        if not path.is_file():
-            raise InputError(
-                f"{analysis.place}: model is {settings.model}, which is neither a file nor "
-                "<dataset>/<analysis> of this config. Mend it."
-            )
+    source, waited_for = analysis.result_or_file("model", MODEL_FILE), []
+    if isinstance(source, Path):
+        path, trained_with = source, read_header(source)["slide_settings"]
         inputs["files"].append(path)
-        trained_with = read_header(path)["slide_settings"]
+    elif isinstance(source.settings, HGSurvNetSettings):
+        path, trained_with = source.folder / MODEL_FILE, source.settings.part(SlideSettings).model_dump()
+        waited_for.append(source)
+    else:
+        raise InputError(f"{analysis.place}: {settings.model} is not an analysis by hgsurvnet. Name one.")
     inputs["details"]["model"] = str(path)
     own = {*settings.model_fields_set, "device", "skip_bad_slides", "tcga_slides"} - {"model"}
     encoding = SlideSettings.checked(trained_with | settings.model_dump(include=own), analysis.place)
@@ -69,7 +65,7 @@ def _plan_prediction(analysis: Analysis[PredictSettings]) -> PlannedJob:
     return analysis.job(
         "evaluate",
         "hgsurvnet.predict",
-        after=[*features, *filter(None, [fitted])],
+        after=[*features, *waited_for],
         settings=settings.model_copy(update=encoding.model_dump()),
         needs=_TRAINING,
         **inputs,

@@ -4,11 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from demarcate.errors import InputError
 from demarcate.io.sample import Sample
-from demarcate.io.slides.listing import find_slides, is_archive, is_image, is_manifest, unwanted_tcga_slides
+from demarcate.io.slides.listing import is_archive, is_image, is_manifest
 from demarcate.methods.hgsurvnet.slides.settings import SlideFeatureSettings, SlideSettings
 from demarcate.workflow.analysis import Analysis, Method, PlannedJob
+from demarcate.workflow.chains.hgsurvnet.slides import slides_of
 from demarcate.workflow.job import Needs
 
 _MANIFEST_SHARDS = 16
@@ -56,24 +56,12 @@ def plan_features(analysis: Analysis[Any], settings: SlideSettings | None = None
         return [first, *parts]
 
     slides = slides_of(analysis)
-    unwanted = {} if settings.tcga_slides == "all" else unwanted_tcga_slides(one.sample for one in slides)
+    unwanted = settings.unwanted(one.sample for one in slides)
     images = [one for one in slides if one.path and is_image(one.path) and one.sample not in unwanted]
     encoded = {image.sample for image in images}
     others = [one for one in slides if one.sample not in encoded]
     jobs = [embed(_ENCODING, samples=group) for group in _grouped_by_size(images)]
     return [listing(samples=others, details={"unwanted": unwanted}), *jobs] if others else jobs
-
-
-def slides_of(analysis: Analysis[Any]) -> list[Sample]:
-    """The slides of a sample sheet, folder or glob, with only what bears on their features."""
-    if analysis.slides:
-        found = find_slides(analysis.slides)
-        return [Sample(sample=name, path=path, mpp=analysis.shared.mpp) for name, path in found.items()]
-    if not analysis.samples or not all(sample.path for sample in analysis.samples):
-        raise InputError(
-            f"{analysis.place}: there are no slides. Set `slides`, or a `path` for every sample."
-        )
-    return [Sample(sample=sample.sample, path=sample.path, mpp=sample.mpp) for sample in analysis.samples]
 
 
 def _grouped_by_size(images: list[Sample]) -> list[list[Sample]]:

@@ -13,7 +13,6 @@ from demarcate.io.slides.listing import (
     is_image,
     is_manifest,
     slide_name,
-    unwanted_tcga_slides,
 )
 from demarcate.io.slides.manifest import local_copy, read_manifest
 from demarcate.methods.hgsurvnet.slides.settings import SlideSettings
@@ -24,8 +23,7 @@ from demarcate.workflow.job import Job
 def run(job: Job[SlideSettings]) -> None:
     if "slides" in job.details:
         records = _listed(Path(job.details["slides"]), job.details.get("mpp"), job.out)
-        take_all = job.settings.tcga_slides == "all"
-        unwanted = {} if take_all else unwanted_tcga_slides(record.slide for record in records)
+        unwanted = job.settings.unwanted(record.slide for record in records)
     else:
         records = [_waiting(one.sample, one.path, one.mpp) for one in job.samples if one.path]
         unwanted = job.details["unwanted"]

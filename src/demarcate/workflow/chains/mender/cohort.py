@@ -3,7 +3,7 @@
 import pandas as pd
 
 from demarcate.errors import InputError, concern, suggestion
-from demarcate.io.labels import as_text
+from demarcate.io.obs import as_text
 from demarcate.io.tables import find_column
 from demarcate.metrics.cohort import Cohort, changes, cohort_of, proportions
 from demarcate.metrics.cohort_prediction import FEWEST_PATIENTS, held_out_predictions, prediction_scores

@@ -7,8 +7,8 @@ import pandas as pd
 
 from demarcate.core.expression import log_expression
 from demarcate.core.markers import find_markers, top_markers
-from demarcate.core.mixture import rows_to_fit
-from demarcate.io.spatial.stack import stack_tables
+from demarcate.core.rows import rows_to_fit
+from demarcate.io.stack_tables import stack_tables
 from demarcate.methods.mender.settings import MenderSettings
 from demarcate.report.domains import maps
 from demarcate.report.mender.composition import composition_figure

@@ -5,7 +5,8 @@ import pandas as pd
 
 from demarcate.errors import InputError, concern, examples
 from demarcate.io.spatial.slices import slices_of
-from demarcate.io.spatial.stack import stack_samples, stack_tables
+from demarcate.io.spatial.stack import stack_samples
+from demarcate.io.stack_tables import stack_tables
 from demarcate.io.tables import write_table
 from demarcate.io.viewers import write_viewer_tables
 from demarcate.methods.mender.settings import MenderMapSettings

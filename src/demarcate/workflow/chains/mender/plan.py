@@ -7,6 +7,7 @@ from demarcate.methods.mender.settings import MenderMapSettings, MenderSettings
 from demarcate.workflow.analysis import Analysis, Method, PlannedJob
 from demarcate.workflow.chains.domains.plan import Stage, check_domains, plan_domains
 from demarcate.workflow.job import Needs
+from demarcate.workflow.problems import Problems
 
 _READING = Needs(threads=2, memory_gb=2, memory_gb_per_gb=60, minutes=10)
 _COUNTING = Needs(threads=4, memory_gb=2, memory_gb_per_gb=60, minutes=10)
@@ -24,22 +25,15 @@ def _plan(analysis: Analysis[MenderSettings]) -> PlannedJob:
 def _reference(analysis: Analysis[MenderMapSettings]) -> PlannedJob | Path:
     """The cluster job that learns the reference, or a saved file."""
     given = analysis.settings.reference
-    result = analysis.result_of(given)
-    if result is None:
-        if not (path := analysis.resolve(given)).is_file():
-            raise InputError(
-                f"{analysis.place}: reference {given} is neither an analysis of this config nor a file. "
-                "Give <dataset>/<analysis>, or the path of a reference.h5."
-            )
-        return path
+    if isinstance(result := analysis.result_or_file("reference", "reference.h5"), Path):
+        return result
     if not isinstance(result.settings, MenderSettings) or not result.settings.joint:
         raise InputError(f"{analysis.place}: reference {given} is not a joint `mender` analysis. Name one.")
     return result.after[0]
 
 
 def _plan_map(analysis: Analysis[MenderMapSettings]) -> PlannedJob:
-    if not analysis.samples:
-        raise InputError(f"{analysis.place}: mender_map needs `samples`. Add them to the data set.")
+    analysis.require_samples()
     reference = _reference(analysis)
     after, files = ([], [reference]) if isinstance(reference, Path) else ([reference], [])
     labelled = [
@@ -57,16 +51,14 @@ def _check_map(analysis: Analysis[MenderMapSettings]) -> list[str]:
     from demarcate.io.spatial.read import files_of
     from demarcate.methods.mender.reference import read_reference
 
-    problems = []
+    problems = Problems()
     for given in (_reference(analysis), *analysis.samples):
-        try:
+        with problems.noted():
             if isinstance(given, Path):
                 read_reference(given)
             elif not isinstance(given, PlannedJob):
                 files_of(given)
-        except InputError as error:
-            problems.append(str(error))
-    return problems
+    return problems.lines
 
 
 METHODS = {

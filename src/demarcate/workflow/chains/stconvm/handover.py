@@ -6,9 +6,9 @@ from typing import Any
 import anndata
 from anndata import AnnData
 
+from demarcate.core.rows import Features
 from demarcate.io.spatial.facts import FACTS_KEY
 from demarcate.io.spatial.write import write_h5ad
-from demarcate.methods.stconvm.groups import Features
 from demarcate.workflow.chains.domains.handover import EVIDENCE, write_domains
 
 _FILE = "spots.h5ad"

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from demarcate.errors import InputError
 from demarcate.io.labels import read_labels
 from demarcate.io.multimodal.read import read_as_stored
 from demarcate.io.multimodal.recognise import modalities_in
 from demarcate.io.sample import Sample
 from demarcate.methods.wnn.reference import Reference
+from demarcate.workflow.problems import Problems
 
 _MOST_BYTES_READ = 30e6
 _TEXT_COST = 20
@@ -19,18 +19,14 @@ def sample_problems(
     samples: Sequence[Sample], modalities: Sequence[str], reference: Path | None = None
 ) -> list[str]:
     """Small samples are read whole; of large ones, only the list of modalities."""
-    problems = []
-    try:
+    problems = Problems()
+    with problems.noted():
         if reference:
             Reference.load(reference)
-    except InputError as error:
-        problems.append(str(error))
     for sample in samples:
-        try:
+        with problems.noted():
             _open(sample, modalities if len(samples) == 1 or reference else ())
-        except InputError as error:
-            problems.append(str(error))
-    return problems
+    return problems.lines
 
 
 def _open(sample: Sample, modalities: Sequence[str]) -> None:

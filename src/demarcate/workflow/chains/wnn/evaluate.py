@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from demarcate.core.markers import MOST_ROWS_TESTED, draw_by_group, find_markers, top_markers
+from demarcate.core.markers import MOST_ROWS_TESTED, find_markers, top_markers
+from demarcate.core.rows import draw_by_group, named_from_one
 from demarcate.io.multimodal.cells import Cells, load_cells, measured, write_cells
 from demarcate.io.tables import write_table
 from demarcate.io.viewers import write_viewer_tables
@@ -12,7 +13,7 @@ from demarcate.methods.wnn.embed import Graph
 from demarcate.methods.wnn.normalise import normalised
 from demarcate.methods.wnn.quality import feature_table, kept_features
 from demarcate.methods.wnn.reference_fit import can_be_reference, fit_reference
-from demarcate.methods.wnn.results import cluster_names, store_clusters
+from demarcate.methods.wnn.results import store_clusters
 from demarcate.methods.wnn.settings import WnnSettings
 from demarcate.metrics.cells import neighbour_purity
 from demarcate.report.cells.figures import depth_figure, weights_figure
@@ -29,7 +30,7 @@ def run(job: Job[WnnSettings]) -> None:
     prepared, embedded, clustered = job.inputs
     cells, graph = load_cells(prepared / CELLS), Graph(**load(embedded / "graph.h5"))
     codes = load(clustered / "clusters.h5")["clusters"]
-    obs, clusters, layout = cells.obs, cluster_names(codes), graph.layout(job.seed)
+    obs, clusters, layout = cells.obs, named_from_one(codes), graph.layout(job.seed)
 
     summary = Summary(job.out)
     names = " and ".join(graph.weights.columns)

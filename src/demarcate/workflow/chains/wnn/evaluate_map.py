@@ -9,7 +9,7 @@ from anndata import AnnData
 
 from demarcate import __version__
 from demarcate.errors import concern, examples
-from demarcate.io.spatial.stack import stack_tables, unique_names
+from demarcate.io.stack_tables import row_names, stack_tables
 from demarcate.io.tables import write_table
 from demarcate.io.viewers import write_viewer_tables
 from demarcate.methods.wnn.settings import WnnMapSettings
@@ -92,7 +92,7 @@ def run(job: Job[WnnMapSettings]) -> None:
 
 def _stacked(parts: list[AnnData]) -> AnnData:
     obs = stack_tables([part.obs for part in parts])
-    obs.index = unique_names(obs, "sample")
+    obs.index = row_names(obs, "sample")
     obsm = {
         "X_reference_umap": np.vstack([part.obsm["X_reference_umap"] for part in parts]),
         "imputed_proteins": pd.concat(part.obsm["imputed_proteins"] for part in parts).set_axis(obs.index),

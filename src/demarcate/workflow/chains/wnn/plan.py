@@ -1,7 +1,6 @@
 """The jobs of WNN, of its single-modality baselines and of mapping to a reference."""
 
 from pathlib import Path
-from typing import Any
 
 from demarcate.errors import InputError
 from demarcate.methods.wnn.settings import (
@@ -20,7 +19,7 @@ _COUNTS = Needs(threads=2, memory_gb=4, memory_gb_per_gb=40)
 
 
 def plan_wnn(analysis: Analysis[WnnSettings]) -> PlannedJob:
-    _require_samples(analysis)
+    analysis.require_samples()
     if analysis.settings.features and len(analysis.samples) > 1 and not analysis.settings.features_shared:
         raise InputError(
             f"{analysis.place}: ready features that were computed sample by sample cannot be compared. Set "
@@ -28,14 +27,14 @@ def plan_wnn(analysis: Analysis[WnnSettings]) -> PlannedJob:
         )
     prepared = analysis.job("preprocess", "wnn.preprocess", samples=analysis.samples, needs=_COUNTS)
     graph = analysis.job("embed", "wnn.embed", after=[prepared], needs=Needs(threads=8))
-    clusters = analysis.job("cluster", "wnn.cluster", after=[graph], needs=Needs(threads=1))
+    clusters = analysis.job("cluster", "wnn.cluster", after=[graph], needs=Needs(threads=2))
     return analysis.job(
         "evaluate", "wnn.evaluate", samples=analysis.samples, after=[prepared, graph, clusters], needs=_COUNTS
     )
 
 
 def plan_map(analysis: Analysis[WnnMapSettings]) -> PlannedJob:
-    _require_samples(analysis)
+    analysis.require_samples()
     reference = _reference(analysis)
     after, files = ([], [reference]) if isinstance(reference, Path) else ([reference], [])
     settings = analysis.settings.part(MappingSettings)
@@ -55,20 +54,10 @@ def plan_map(analysis: Analysis[WnnMapSettings]) -> PlannedJob:
     )
 
 
-def _require_samples(analysis: Analysis[Any]) -> None:
-    if not analysis.samples:
-        raise InputError(f"{analysis.place}: {analysis.method} needs `samples`. Add them to the data set.")
-
-
 def _reference(analysis: Analysis[WnnMapSettings]) -> PlannedJob | Path:
     given = analysis.settings.reference
-    if (result := analysis.result_of(given)) is None:
-        if not (path := analysis.resolve(given)).is_file():
-            raise InputError(
-                f"{analysis.place}: reference {given} is neither an analysis of this config nor a file. "
-                "Give <dataset>/<analysis>, or the path of a reference.h5."
-            )
-        return path
+    if isinstance(result := analysis.result_or_file("reference", "reference.h5"), Path):
+        return result
     if not isinstance(result.settings, WnnSettings) or not result.settings.save_reference:
         raise InputError(
             f"{analysis.place}: {given} saves no WNN reference. Name a `wnn` analysis that does."

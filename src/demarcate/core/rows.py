@@ -1,0 +1,60 @@
+"""Drawing, grouping and stacking the rows of a matrix."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Features = NDArray[np.float32]
+_MOST_FITTED = 20_000
+_FEWEST_PER_GROUP = 200
+
+
+def rows_by_group(codes: NDArray[np.integer]) -> list[NDArray[np.intp]]:
+    """The rows of each distinct code, both in rising order."""
+    order = np.argsort(codes, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(codes[order])) + 1)
+
+
+def rows_to_fit(n_rows: int, rng: np.random.Generator, most: int = _MOST_FITTED) -> NDArray[np.intp]:
+    """All rows, or a random `most` of them, in order."""
+    return np.arange(n_rows) if n_rows <= most else np.sort(rng.choice(n_rows, most, replace=False))
+
+
+def draw_by_group(codes: NDArray[np.integer], most: int, seed: int) -> NDArray[np.intp]:
+    """About `most` of the rows whose code is not negative, in order. Small groups stay whole."""
+    rows = np.flatnonzero(codes >= 0)
+    if len(rows) <= most:
+        return rows
+    chance = np.maximum(most / len(rows), _FEWEST_PER_GROUP / np.maximum(np.bincount(codes[rows]), 1))
+    return rows[np.random.default_rng(seed).random(len(rows)) < chance[codes[rows]]]
+
+
+def numbered_by_size(labels: NDArray[np.integer]) -> NDArray[np.int32]:
+    """The same groups, numbered without gaps from 0 for the largest."""
+    return np.argsort(np.argsort(-np.bincount(labels), kind="stable")).astype(np.int32)[labels]
+
+
+def named_from_one(codes: NDArray[np.integer], n_groups: int | None = None) -> pd.Categorical:
+    """The groups 0, 1, … as "1", "2", …. A code of -1 is missing."""
+    return pd.Categorical.from_codes(codes, [str(code + 1) for code in range(n_groups or codes.max() + 1)])
+
+
+def padded(groups: Sequence[NDArray[np.intp]], blocks: Sequence[Features]) -> Features:
+    """Each group's block in that group's rows. Narrower blocks end in NaN."""
+    shape = (sum(map(len, groups)), max(block.shape[1] for block in blocks))
+    matrix = np.full(shape, np.nan, np.float32)
+    for rows, block in zip(groups, blocks, strict=True):
+        matrix[rows, : block.shape[1]] = block
+    return matrix
+
+
+def block_of(matrix: Features, rows: NDArray[np.intp]) -> Features:
+    """Undo `padded` for one group."""
+    return matrix[rows, : np.count_nonzero(~np.isnan(matrix[rows[0]]))]
+
+
+def unit_rows(rows: Features) -> Features:
+    lengths: Features = np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-12)
+    return np.divide(rows, lengths)
