@@ -10,7 +10,7 @@ use rule step as atlantic_preprocess with:
         "../envs/hic.yaml"
 
 
-# Order the bins by density.
+# Describe each bin by its contacts.
 use rule step as atlantic_embed with:
     output:
         "work/{dataset}/atlantic/embed/{key}/provenance.json",

@@ -1,4 +1,4 @@
-# Find the tissue and choose its patches.
+# List the slides, and check ready features.
 use rule step as hgsurvnet_preprocess with:
     output:
         "work/{dataset}/hgsurvnet/preprocess/{key}/provenance.json",
@@ -8,7 +8,7 @@ use rule step as hgsurvnet_preprocess with:
         "../envs/torch.yaml"
 
 
-# Encode the patches, or gather ready features.
+# Find the tissue, choose its patches and encode them.
 use rule step as hgsurvnet_embed with:
     output:
         "work/{dataset}/hgsurvnet/embed/{key}/provenance.json",

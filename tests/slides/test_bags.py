@@ -101,6 +101,11 @@ def test_of_tcgas_slides_the_best_kind_at_hand_is_taken():
     assert list(unwanted_tcga_slides(names[1:])) == [names[2]]
 
 
+def test_a_manifest_that_a_spreadsheet_saved_keeps_its_sizes(tmp_path):
+    (tmp_path / "m.csv").write_text(f"id;filename;md5;size\nabc;a.svs;{'0' * 32};1,43E+08\n")
+    assert read_manifest(tmp_path / "m.csv")[0]["size"] == "143000000"
+
+
 def test_a_manifest_cannot_name_a_file_outside_its_folder(tmp_path):
     (tmp_path / "m.txt").write_text(f"id\tfilename\tmd5\tsize\nabc\t../a.svs\t{'0' * 32}\t1\n")
     with pytest.raises(InputError, match="line 2: filename"):

@@ -8,7 +8,7 @@ from PIL import Image
 
 from demarcate.errors import InputError
 from demarcate.io.sample import Sample
-from demarcate.io.spatial.image import TissueImage, spot_crops
+from demarcate.io.spatial.image import TissueImage, iter_spot_crops
 from demarcate.io.spatial.read import read_spatial
 from demarcate.io.spatial.slices import slices_of
 from demarcate.simulate.visium import write_visium
@@ -24,6 +24,11 @@ WRITERS = {
         path, PIXELS.transpose(2, 0, 1), photometric="rgb", planarconfig="separate", rowsperstrip=64
     ),
 }
+
+
+def spot_crops(image, xy, side, pixels=None):
+    rows, crops = zip(*iter_spot_crops(image, xy, side, pixels or round(side * image.scale)), strict=True)
+    return np.concatenate(crops)[np.argsort(np.concatenate(rows))]
 
 
 @pytest.mark.parametrize("name", WRITERS)

@@ -12,7 +12,6 @@ from PIL import Image
 
 from demarcate.io.spatial.image_bands import Bands, Pixels, open_bands
 
-_LARGEST_NATIVE_CROP = 64
 _OVERVIEW_PIXELS = 2000
 _PALE_PIXELS = 700
 
@@ -62,19 +61,13 @@ class TissueImage:
         return np.asarray(small) // 2 + 128
 
 
-def crop_pixels(image: TissueImage, side: float) -> int:
-    """The side of a crop in the image's own pixels, or 64 if that is less."""
-    return int(np.clip(round(side * image.scale), 1, _LARGEST_NATIVE_CROP))
-
-
 def iter_spot_crops(
-    image: TissueImage, xy: NDArray[np.floating], side: float, pixels: int | None = None
+    image: TissueImage, xy: NDArray[np.floating], side: float, pixels: int
 ) -> Iterator[tuple[NDArray[np.intp], Pixels]]:
     """Pass over the image once, giving row numbers of `xy` and their crops: (spots, pixels, pixels, 3).
 
     `side` is in the unit of `xy`. A crop that would cross the image's edge is moved inside it.
     """
-    pixels = pixels or crop_pixels(image, side)
     bands = image.bands(side * image.scale / pixels)
     scale = image.scale * bands.width / image.size[0]
     width = int(np.clip(round(side * scale), 1, min(bands.width, bands.height)))
@@ -93,17 +86,6 @@ def iter_spot_crops(
         done += len(rows)
         if done == len(xy):
             return
-
-
-def spot_crops(
-    image: TissueImage, xy: NDArray[np.floating], side: float, pixels: int | None = None
-) -> Pixels:
-    """The crops of `iter_spot_crops`, in the order of `xy`."""
-    pixels = pixels or crop_pixels(image, side)
-    crops = np.empty((len(xy), pixels, pixels, 3), np.uint8)
-    for rows, some in iter_spot_crops(image, xy, side, pixels):
-        crops[rows] = some
-    return crops
 
 
 def _resized(crop: Pixels, pixels: int) -> Pixels:
