@@ -9,6 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from demarcate.core.parallel import in_threads, one_blas_thread
+
 Floats = NDArray[np.floating]
 
 _RIDGE = 1e-6
@@ -66,10 +68,12 @@ def fit_mixtures(
 ) -> list[Mixture]:
     """One mixture from each of several k-means starts. `tolerance` is in log-likelihood per row."""
     whitened = _Whitened(x)
-    return [
-        whitened.fit(_one_hot(k_means(x, n_components, rng), n_components), tolerance, iterations)
-        for _ in range(starts)
-    ]
+
+    def fit(labels: NDArray[np.intp]) -> Mixture:
+        return whitened.fit(_one_hot(labels, n_components), tolerance, iterations)
+
+    with one_blas_thread():
+        return list(in_threads(fit, [k_means(x, n_components, rng) for _ in range(starts)], "Mixtures"))
 
 
 def most_likely_mixture(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from functools import cache
 from typing import TypeVar
 
@@ -19,8 +20,14 @@ def in_threads(work: Callable[[Piece], Result], pieces: Sequence[Piece], what: s
     if thread_count() == 1 or len(pieces) < 2:
         yield from map(work, progress(pieces, what))
         return
-    with _thread_pools().limit(limits=1, user_api="blas"), ThreadPoolExecutor(thread_count()) as pool:
+    # OpenBLAS has one limit for the process, and MKL one for each thread.
+    with one_blas_thread(), ThreadPoolExecutor(thread_count(), initializer=one_blas_thread) as pool:
         yield from progress(pool.map(work, pieces), what, len(pieces))
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """For many small products, each of which would take longer to share out than to compute."""
+    return _thread_pools().limit(limits=1, user_api="blas")
 
 
 @cache

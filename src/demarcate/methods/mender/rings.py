@@ -37,9 +37,10 @@ class RingBlock:
 
         The identity matrix gives the plain counts ring by ring.
         """
-        counts = np.zeros((len(self.centres), len(weights), n_states), np.float32)
+        counts = np.zeros((len(weights), len(self.centres), n_states), np.float32)
         _count(self.bounds, self.cells, self.rings, states, counts)
-        return weights.T.astype(np.float32) @ counts
+        # One product for all cells: for one a cell, BLAS would wake its threads each time.
+        return np.ascontiguousarray(np.tensordot(weights.T.astype(np.float32), counts, 1).swapaxes(0, 1))
 
 
 class Rings:
@@ -150,9 +151,9 @@ def _within_reach(
 
 @numba.njit(cache=True, nogil=True)
 def _count(bounds: NDArray, cells: NDArray, rings: NDArray, states: NDArray, counts: NDArray) -> None:
-    for row in range(len(counts)):
+    for row in range(counts.shape[1]):
         for pair in range(np.uint64(bounds[row]), np.uint64(bounds[row + 1])):
             for column in range(states.shape[1]):
                 state = states[np.uint32(cells[pair]), column]
                 if state >= 0:
-                    counts[row, rings[pair], np.uint16(state)] += 1
+                    counts[rings[pair], row, np.uint16(state)] += 1
