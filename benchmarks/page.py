@@ -33,7 +33,7 @@ def _remarks(section: pd.DataFrame) -> list[str]:
     noted = section.groupby("note")["dataset"].unique()
     return [
         *(f"A second core makes {row.dataset} {row.value:.2f} times as fast." for row in gains.itertuples()),
-        *(f"{note}: {', '.join(datasets)}" for note, datasets in noted.items()),
+        *(f"{', '.join(datasets)}: {note}" for note, datasets in noted.items()),
     ]
 
 

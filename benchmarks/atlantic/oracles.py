@@ -36,7 +36,8 @@ def measure(bench: Bench) -> None:
         rows, columns, counts = np.load(out).T
         places = (rows // bin_size).astype(int), (columns // bin_size).astype(int)
         theirs = sparse.csr_array((counts, places), shape=ours.shape)
-        bench.record(name, "hic-straw", "cells_that_differ", (ours != theirs).nnz, note=f"of {theirs.nnz}")
+        note = f"{theirs.nnz:,} filled cells"
+        bench.record(name, "hic-straw", "cells_that_differ", (ours != theirs).nnz, note=note)
     _count_peaks(bench)
 
 

@@ -44,9 +44,10 @@ def _held_out_counts(bench: Bench, section: str) -> None:
     demarcate.stconvm(adata, n_domains=7)
     genes = np.flatnonzero(adata.var["denoised"])
     raw, target = (log_normalise(half, genes=genes).toarray() for half in (adata.X, held_out))
+    graph = nearest_graph(adata.obsm["spatial"], slice_codes(adata))
     predictions = {
-        "raw": raw,
-        "neighbour_average": neighbour_average(nearest_graph(adata.obsm["spatial"], slice_codes(adata)), raw),
+        "demarcate:raw": raw,
+        "demarcate:neighbour_average": neighbour_average(graph, raw),
         "demarcate": adata.layers["denoised"][:, genes].toarray(),
     }
     for tool, predicted in predictions.items():
