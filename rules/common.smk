@@ -37,7 +37,8 @@ onstart:
 
 
 onsuccess:
-    print("Done. Open results/index.html", file=sys.stderr)
+    for page in filter(Path.exists, map(Path, ("results/index.html", "results/benchmark/index.html"))):
+        print(f"Done. Open {page}", file=sys.stderr)
 
 
 onerror:
