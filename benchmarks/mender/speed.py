@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from benchmarks.bench import SEEDS, Bench, Command
+from benchmarks.bench import SEEDS, Bench, Command, peer_bin
 from benchmarks.mender.tissues import TISSUES, scores_by_slice
 from benchmarks.peer_inputs import write_plain_h5ad
 from demarcate.io.sample import Sample
@@ -42,9 +42,12 @@ class Task:
 
 def measure(bench: Bench) -> None:
     for task in tasks(bench):
+        if task.name == "mpfc":
+            bench.run_unrecorded([*peer("cellcharter"), *task.arguments])
         bench.run_unrecorded([*ours(), *task.arguments])
         for seed in SEEDS:
             task.run(bench, "demarcate", ours(seed), seed)
+            task.run(bench, "cellcharter", peer("cellcharter"), seed)
     merfish = bench.data / "cells/merfish_hypothalamus_181slices.parquet"
     for seed in SEEDS:
         command = [*ours(seed, "cell_type"), merfish, N_DOMAINS, "domains.tsv"]
@@ -54,6 +57,10 @@ def measure(bench: Bench) -> None:
 def ours(seed: int = 0, states: str = "") -> Command:
     """Like each peer's command, it goes on with the input, the number of domains and the output."""
     return [sys.executable, "-c", _OURS, seed, states]
+
+
+def peer(tool: str) -> Command:
+    return [peer_bin("mender_peers") / "python", Path(__file__).with_name("peer.py"), tool]
 
 
 def tasks(bench: Bench) -> Iterator[Task]:

@@ -1,4 +1,4 @@
-"""From counts and image to domains on one section and one core, imports and reading included."""
+"""From counts and image to domains on one section and one core, beside BANKSY, imports and reading included."""
 
 import sys
 from pathlib import Path
@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.bench import SEEDS, Bench, Command
+from benchmarks.peer_inputs import banksy, write_plain_h5ad
 from demarcate.analysis.partitions import agreement
 from demarcate.io.sample import Sample
-from demarcate.io.spatial.read import read_labelled
+from demarcate.io.spatial.read import read_labelled, read_spatial
 
 SECTION = "151674"
 N_LAYERS = 7
@@ -22,10 +23,14 @@ _OURS = (
 
 def measure(bench: Bench) -> None:
     folder = section_folder(bench)
-    bench.run_unrecorded(ours(folder))
+    plain = write_plain_h5ad(read_spatial(Sample(sample=SECTION, path=folder)), bench.scratch / "spots.h5ad")
+    peer = [*banksy("visium"), plain, N_LAYERS, "domains.tsv"]
+    for command in (ours(folder), peer):
+        bench.run_unrecorded(command)
     for seed in SEEDS:
-        bench.run(SECTION, "demarcate", ours(folder, seed), seed=seed)
-        record_ari(bench, SECTION, "demarcate", folder, seed)
+        for tool, command in (("demarcate", ours(folder, seed)), ("banksy", peer)):
+            bench.run(SECTION, tool, command, seed=seed)
+            record_ari(bench, SECTION, tool, folder, seed)
 
 
 def section_folder(bench: Bench) -> Path:
