@@ -30,7 +30,6 @@ dependencies:
       - h5py==3.16.0
       - hictkpy==1.3.0
       - idna==3.22
-      - igraph==1.0.0
       - imagecodecs==2026.11.11
       - imageio==2.39.0
       - interface-meta==2.0.1
@@ -80,7 +79,6 @@ dependencies:
       - shapely==2.2.0
       - smart-open==7.7.1
       - statsmodels==0.15.0
-      - texttable==1.7.8
       - threadpoolctl==3.8.0
       - tifffile==2026.12.12
       - toolz==1.2.0

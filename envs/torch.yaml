@@ -44,7 +44,6 @@ dependencies:
       - httpx2==2.18.4
       - huggingface-hub==2.9.0
       - idna==3.22
-      - igraph==1.0.0
       - imagecodecs==2026.11.11
       - imageio==2.39.0
       - interface-meta==2.0.1
@@ -105,7 +104,6 @@ dependencies:
       - smart-open==7.7.1
       - statsmodels==0.15.0
       - sympy==1.14.0
-      - texttable==1.7.8
       - threadpoolctl==3.8.0
       - tifffile==2026.12.12
       - timm==1.0.32

@@ -18,7 +18,7 @@ RECORDS = ".steps"
 WORK_RECORD = "record.json"
 NAME_RECORD = Path(RECORDS, ".names.json")
 _PACKAGES = (
-    *("snakemake", "numpy", "scipy", "pandas", "numba", "scikit-learn", "anndata", "mudata", "igraph"),
+    *("snakemake", "numpy", "scipy", "pandas", "numba", "scikit-learn", "anndata", "mudata"),
     *("torch", "timm", "openslide-python", "cooler", "hictkpy", "matplotlib"),
 )
 

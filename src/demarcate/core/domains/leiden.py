@@ -5,7 +5,7 @@ from scipy import sparse
 
 from demarcate.core.domains.merging import merge_by_distance
 from demarcate.core.domains.partition import Domains, check_number_of_domains, finish_domains
-from demarcate.core.leiden import LeidenGraph, neighbour_graph
+from demarcate.core.leiden import leiden, neighbour_graph
 from demarcate.core.mixture import Floats
 from demarcate.core.neighbours import nearest_neighbours
 from demarcate.core.rows import rows_to_fit
@@ -32,12 +32,12 @@ def leiden_domains(
     rows = rows_to_fit(len(embedding), np.random.default_rng(seed), _MOST_ROWS)
     points = embedding[rows]
     k = min(_NEIGHBOURS, len(points) - 1)
-    communities = neighbour_graph(points, k, seed=seed)
+    alike = neighbour_graph(points, k, seed=seed)
     if n_domains is None:
-        labels = communities.partition(resolution or 1.0, seed=seed)
+        labels = leiden(alike, resolution or 1.0, seed=seed)
         n_domains = int(labels.max()) + 1
     else:
-        labels = _at_least(communities, n_domains, seed)
+        labels = _at_least(alike, n_domains, seed)
         labels = merge_by_distance(points, labels, max(int(labels.max()) + 1, n_domains))[n_domains - 1][
             labels
         ]
@@ -48,12 +48,12 @@ def leiden_domains(
     return finish_domains(labels, support, graph, embedding, n_domains=n_domains, votes=votes)
 
 
-def _at_least(communities: LeidenGraph, n_domains: int, seed: int) -> np.ndarray:
+def _at_least(alike: sparse.csr_array, n_domains: int, seed: int) -> np.ndarray:
     """Bisect the resolution. Where the count jumps over `n_domains`, the partition just above it is kept."""
     low, high, above = 1e-3, 1e3, None
     for _ in range(_SEARCH_STEPS):
         middle = (low * high) ** 0.5
-        labels = communities.partition(middle, seed=seed)
+        labels = leiden(alike, middle, seed=seed)
         if labels.max() + 1 == n_domains:
             return labels
         if labels.max() + 1 > n_domains:

@@ -21,7 +21,7 @@ from demarcate.core.domains.partition import (
 )
 from demarcate.core.domains.settings import MAX_DOMAINS
 from demarcate.core.expression import column_moments, row_blocks
-from demarcate.core.leiden import neighbour_graph
+from demarcate.core.leiden import leiden, neighbour_graph
 from demarcate.core.parallel import in_threads
 from demarcate.core.pca import fit_pca
 from demarcate.core.rows import named_from_one, rows_to_fit
@@ -169,7 +169,7 @@ def _attainable(embedding: NDArray[np.float32], settings: MenderSettings) -> int
 def _number_of_communities(embedding: NDArray[np.float32], resolution: float, seed: int) -> int:
     """Leiden cuts such smooth features in arbitrary places, so only its number is taken."""
     rows = rows_to_fit(len(embedding), np.random.default_rng(seed))
-    communities = neighbour_graph(embedding[rows], _NEIGHBOURS, seed=seed).partition(resolution, seed=seed)
+    communities = leiden(neighbour_graph(embedding[rows], _NEIGHBOURS, seed=seed), resolution, seed=seed)
     return min(int(communities.max()) + 1, MAX_DOMAINS)
 
 

@@ -1,5 +1,7 @@
 """Cell states: Leiden communities of expression at several resolutions, or the user's cell types."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from anndata import AnnData
@@ -13,7 +15,8 @@ from demarcate.core.expression import (
     value_kind,
     variable_genes,
 )
-from demarcate.core.leiden import neighbour_graph
+from demarcate.core.leiden import leiden, neighbour_graph
+from demarcate.core.parallel import in_threads
 from demarcate.core.pca import fit_pca
 from demarcate.core.rows import rows_by_group, rows_to_fit, unit_rows
 from demarcate.core.shifts import Tissue, without_batch_effects
@@ -189,12 +192,8 @@ def _states_of_values(
     examples, points = components[rows], directions(components, cosine)
     del components
     graph = neighbour_graph(points[rows], settings.n_neighbours - 1, seed=seed)
-    example_states = np.column_stack(
-        [
-            _with_strays_pooled(graph.partition(resolution, seed=seed))
-            for resolution in settings.state_resolutions
-        ]
-    )
+    found = in_threads(partial(leiden, graph, seed=seed), settings.state_resolutions, "Cell states")
+    example_states = np.column_stack(list(map(_with_strays_pooled, found)))
     labels = predicted_states(points[rows], example_states, points)
     if not settings.linear_states:
         labels[rows] = example_states
