@@ -48,6 +48,6 @@ def _profile_slide(bench: Bench) -> None:
         bench,
         "slide",
         {"samples": [{"sample": "slide", "path": slide}], "analyses": analyses},
-        imports="import timm; from demarcate import slide_features",
+        imports="import torch; from demarcate import slide_features",
         method=f"slide_features('slide.tiff', n_patches={N_ENCODED})",
     )

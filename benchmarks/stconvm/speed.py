@@ -1,4 +1,4 @@
-"""From counts and image to domains on one section and one core, beside BANKSY, imports and reading included."""
+"""From counts and image to domains beside BANKSY, on one core, with imports and reading."""
 
 import sys
 from pathlib import Path

@@ -19,7 +19,7 @@ def measure(bench: Bench) -> None:
             bench,
             name,
             {"samples": [sample], "analyses": {"stconvm": {}}},
-            imports="import timm; from demarcate import read, stconvm",
+            imports="import torch; from demarcate import read, stconvm",
             reading=f"spots = read({name!r})",
             method="stconvm(spots, denoise=False)",
         )

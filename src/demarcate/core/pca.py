@@ -15,7 +15,7 @@ from demarcate.errors import InputError
 
 MOST_ROWS_FITTED = 200_000
 _WIDEST_COVARIANCE = 5000
-_WIDEST_FULL_DECOMPOSITION = 700
+_WIDEST_IN_DOUBLE_PRECISION = 700
 _DENSITY_WHERE_BLAS_WINS = 0.12
 
 
@@ -88,10 +88,12 @@ def fit_pca(
         values, vectors = eigsh(_covariance_operator(matrix, means, weights), wanted, v0=start, tol=1e-7)
     else:
         covariance = scatter_matrix(matrix, means) * weights * weights[:, None]
-        if width <= max(_WIDEST_FULL_DECOMPOSITION, 8 * wanted):
+        if width > max(_WIDEST_IN_DOUBLE_PRECISION, 8 * wanted):
+            covariance = covariance.astype(np.float32)
+        if width <= max(_WIDEST_IN_DOUBLE_PRECISION, 25 * wanted):
             values, vectors = linalg.eigh(covariance, subset_by_index=(width - wanted, width - 1))
         else:
-            values, vectors = eigsh(covariance.astype(np.float32), wanted, v0=start)
+            values, vectors = eigsh(covariance, wanted, v0=start)
     order = np.argsort(-values)[: np.count_nonzero(values > 1e-6 * values.max())]
     vectors = vectors[:, order] * importance[:, None]
     vectors *= np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(len(order))])

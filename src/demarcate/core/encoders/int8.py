@@ -5,32 +5,17 @@ the kernels see bytes only, and each convolution, sum and ReLU together make one
 """
 
 import copy
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
+
+from demarcate.core.encoders.resnet import Block, ResNet
 
 # Between one scale for all channels (0), which starves the weak ones, and each channel's own range (1),
 # which leaves no room for images unlike the few that set it.
 _OWN_RANGE_SHARE = 0.5
 _HEADROOM = 1.25
-
-
-def is_plain_resnet(network: nn.Module) -> bool:
-    """Whether it is one of timm's ResNets, without attention, blur pooling or a deep stem."""
-    from timm.models.resnet import BasicBlock, Bottleneck, ResNet
-
-    if type(network) is not ResNet or type(network.conv1) is not nn.Conv2d:
-        return False
-    plain = (BasicBlock, Bottleneck, nn.Sequential, nn.Conv2d, nn.ReLU, nn.Identity)
-    parts = [part for block in _blocks(network) for part in block.modules()]
-    is_grouped = any(isinstance(part, nn.Conv2d) and part.groups > 1 for part in parts)
-    return type(network.maxpool) is nn.MaxPool2d and all(type(p) in plain for p in parts) and not is_grouped
-
-
-def _blocks(resnet: Any) -> list[Any]:
-    stages = (resnet.layer1, resnet.layer2, resnet.layer3, resnet.layer4)
-    return [block for stage in stages for block in stage.children()]
 
 
 def _scales(*activations: Tensor) -> Tensor:
@@ -79,30 +64,11 @@ class _Convolution:
         )
 
 
-def _trace(block: Any, values: Tensor) -> tuple[list[tuple[nn.Module, Tensor]], Tensor]:
-    """In fp32: each convolution of the main path with its input, and the block's output."""
-    shortcut = block.downsample(values) if block.downsample else values
-    *inner, last = (part for part in block.children() if isinstance(part, nn.Conv2d))
-    path = []
-    for conv in inner:
-        path.append((conv, values))
-        values = conv(values).relu_()
-    return [*path, (last, values)], last(values).add_(shortcut).relu_()
-
-
 class _Block:
-    def __init__(
-        self, block: Any, path: list[tuple[nn.Module, Tensor]], source: Tensor, target: Tensor
-    ) -> None:
-        scales = [source, *(_scales(values) for _, values in path[1:]), target]
-        *self.inner, self.last = (
-            _Convolution(conv, values, scales[index], scales[index + 1])
-            for index, (conv, values) in enumerate(path)
-        )
-        self.projection = None
-        if block.downsample:
-            conv = next(part for part in block.downsample if isinstance(part, nn.Conv2d))
-            self.projection = _Convolution(conv, path[0][1], source, target)
+    def __init__(self, block: Block, inputs: list[Tensor], source: Tensor, target: Tensor) -> None:
+        scales = [source, *map(_scales, inputs[1:]), target]
+        *self.inner, self.last = map(_Convolution, block.path, inputs, scales, scales[1:])
+        self.projection = block.projection and _Convolution(block.projection, inputs[0], source, target)
 
     def __call__(self, values: Tensor) -> Tensor:
         hidden = values
@@ -122,21 +88,21 @@ def _max_pool(values: Tensor) -> Tensor:
 
 
 class Int8ResNet(nn.Module):
-    """Stands in for a plain ResNet with folded batch norms, on normalised images like `typical`."""
+    """Stands in for a ResNet on normalised images like `typical`."""
 
-    def __init__(self, resnet: Any, typical: Tensor) -> None:
+    def __init__(self, resnet: ResNet, typical: Tensor) -> None:
         super().__init__()
-        stem_output = values = resnet.maxpool(resnet.conv1(typical).relu_())
+        stem_output = values = resnet.pooled_stem(typical)
         # Blocks that hand their input on unchanged must all scale it alike.
         runs: list[list[tuple[Any, ...]]] = [[]]
-        for block in _blocks(resnet):
-            path, values = _trace(block, values)
-            if block.downsample:
+        for block in cast(list[Block], resnet.blocks):
+            path, values = block.traced(values)
+            if block.projection:
                 runs.append([])
             runs[-1].append((block, path, values))
         self.scales = _scales(stem_output, *(output for *_, output in runs[0]))
         # On three channels, integers are hardly faster and lose the most.
-        self.stem = copy.deepcopy(resnet.conv1)
+        self.stem: Any = copy.deepcopy(resnet.stem)
         self.stem.weight /= self.scales.view(-1, 1, 1, 1)
         self.stem.bias /= self.scales
         self.blocks = []

@@ -1,12 +1,12 @@
 """Building a network from a model's files, as a module from normalised images to one vector each.
 
-Only tensors are read, and only classes of timm and transformers are built, so a model's files run no code.
+Only tensors are read, and only our own classes and those of timm and transformers are built, so a model's
+files run no code.
 """
 
 import json
 import re
 from collections.abc import Iterable
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from torch import Tensor, nn
 
 from demarcate.core.encoders.files import weight_files
 from demarcate.core.encoders.recipes import Recipe, read_config
+from demarcate.core.encoders.resnet import ResNet, is_plain_resnet
 from demarcate.errors import examples
 
 Stated = tuple[nn.Module, list[float], list[float], int | None]
@@ -62,6 +63,10 @@ class _Tokens(nn.Module):
 
 
 def from_timm(folder: Path, resnet_stages: int) -> Stated:
+    stated = (config := read_config(folder)).get("pretrained_cfg", {})
+    if is_plain_resnet(config) and {"mean", "std"} <= stated.keys():
+        return ResNet(_weights(folder), resnet_stages), stated["mean"], stated["std"], None
+
     import timm
 
     network = timm.create_model(f"local-dir:{folder}", pretrained=False)
@@ -70,20 +75,23 @@ def from_timm(folder: Path, resnet_stages: int) -> Stated:
     if isinstance(network, timm.models.ResNet):
         for stage in range(resnet_stages + 1, 5):
             setattr(network, f"layer{stage}", nn.Identity())
-        _fold_batch_norms(network.eval())
     stated = network.pretrained_cfg
     is_bound = stated.get("fixed_input_size") or hasattr(network, "patch_embed")
     return network, stated["mean"], stated["std"], stated["input_size"][-1] if is_bound else None
 
 
-def _load_weights(network: nn.Module, folder: Path) -> None:
+def _weights(folder: Path) -> dict[str, Tensor]:
     from safetensors.torch import load_file
 
     weights: dict[str, Tensor] = {}
     for path in weight_files(folder):
         is_pickled = path.suffix == ".bin"
         weights |= torch.load(path, map_location="cpu", weights_only=True) if is_pickled else load_file(path)
-    found = network.load_state_dict(weights, strict=False, assign=True)
+    return weights
+
+
+def _load_weights(network: nn.Module, folder: Path) -> None:
+    found = network.load_state_dict(_weights(folder), strict=False, assign=True)
     _refuse_misfit(found.missing_keys, found.unexpected_keys)
     network.float()
 
@@ -93,16 +101,6 @@ def _refuse_misfit(missing: Iterable[str], unused: Iterable[str]) -> None:
         raise ValueError(f"the network that its config describes would leave weights unused: {names}")
     if names := examples(sorted(missing)):
         raise ValueError(f"it has no weights for {names}")
-
-
-def _fold_batch_norms(resnet: nn.Module) -> None:
-    """In timm's ResNets, a batch norm that is declared right after a convolution also runs right after it."""
-    for parent in list(resnet.modules()):
-        children = list(parent.named_children())
-        for (conv_name, conv), (norm_name, norm) in pairwise(children):
-            if type(conv) is nn.Conv2d and type(norm) is nn.BatchNorm2d:
-                setattr(parent, conv_name, nn.utils.fuse_conv_bn_eval(conv, norm))
-                setattr(parent, norm_name, nn.Identity())
 
 
 def from_transformers(folder: Path, resnet_stages: int) -> Stated:

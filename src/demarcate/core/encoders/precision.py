@@ -8,8 +8,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from demarcate.core.encoders.int8 import Int8ResNet, is_plain_resnet
+from demarcate.core.encoders.int8 import Int8ResNet
 from demarcate.core.encoders.model import Encoder
+from demarcate.core.encoders.resnet import ResNet
 
 N_TRIAL_IMAGES = 16
 PROMISED_COSINE = 0.995
@@ -73,7 +74,7 @@ def _faster_versions(encoder: Encoder, tuning: NDArray[np.uint8]) -> Iterator[tu
         yield cast(torch.float16), "fp16"
         return
     if torch.cpu._is_avx2_supported() and torch.backends.mkldnn.is_available():
-        if is_plain_resnet(encoder.network):
+        if isinstance(encoder.network, ResNet):
             yield replace(encoder, network=Int8ResNet(encoder.network, encoder.normalised(tuning))), "int8"
         if torch.cpu._is_avx512_bf16_supported():
             yield cast(torch.bfloat16), "bf16"

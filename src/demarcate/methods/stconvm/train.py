@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from demarcate.core.devices import pick_device, repeatable
 from demarcate.core.mixture import k_means
+from demarcate.core.optimisers import Adam, Sgd
 from demarcate.core.progress import progress
 from demarcate.core.rows import Features, rows_to_fit
 from demarcate.errors import InputError
@@ -99,9 +100,7 @@ class _Trainer:
         self.centres = nn.Parameter(torch.zeros(min(settings.dec_centres, len(x)), 2 * WIDTH, device=device))
         self.target: Tensor | None = None
         self.parameters = [*self.network.parameters(), *self.image_head.parameters(), self.centres]
-        self.optimizer: torch.optim.Optimizer = torch.optim.Adam(
-            self.parameters, weight_decay=settings.weight_decay, fused=True
-        )
+        self.optimiser: Sgd = Adam(self.parameters, settings.weight_decay)
 
     @torch.no_grad()
     def infer(self) -> Tensor:
@@ -117,9 +116,7 @@ class _Trainer:
         members = np.eye(len(self.centres))[k_means(z, len(self.centres), rng, iterations=30)]
         self.centres.copy_(torch.as_tensor(members.T @ z / np.maximum(members.sum(axis=0), 1)[:, None]))
         if self.settings.dec_optimizer == "sgd":
-            self.optimizer = torch.optim.SGD(
-                self.parameters, momentum=0.9, weight_decay=self.settings.weight_decay
-            )
+            self.optimiser = Sgd(self.parameters, self.settings.weight_decay)
 
     @torch.no_grad()
     def refresh_target(self) -> None:
@@ -129,10 +126,8 @@ class _Trainer:
         x = self.x[batch.rows]
         masked = (torch.rand(len(x)) < self.settings.mask_rate).to(x.device)
         latent = self.network.train()(x, batch.graphs, masked)
-        self.optimizer.param_groups[0]["lr"] = learning_rate
-        self.optimizer.zero_grad()
         self._loss(x, masked, latent, batch).backward()
-        self.optimizer.step()
+        self.optimiser.step(learning_rate)
 
     def _loss(self, x: Tensor, masked: Tensor, latent: Latent, batch: _Batch) -> Tensor:
         settings, z = self.settings, latent.z
