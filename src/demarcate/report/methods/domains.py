@@ -9,7 +9,8 @@ from anndata import AnnData
 from demarcate.io.spatial.domain_files import FIT, RECORD
 from demarcate.methods.mender.settings import MenderSettings
 from demarcate.methods.stconvm.settings import ExpressionSettings, LeidenSettings, StconvmSettings
-from demarcate.report.methods.citations import LEIDEN, UMAP
+from demarcate.report.methods.citations import HARMONY, LEIDEN, UMAP
+from demarcate.report.methods.encoders import cited_encoder
 from demarcate.report.methods.findings import describe_markers, describe_neighbours
 from demarcate.report.summary import Summary
 from demarcate.settings import Settings
@@ -19,12 +20,7 @@ _MENDER = (
     "Nat Commun 15:207."
 )
 _STCONVM = "STConVM: the authors' code, https://github.com/sijiabao/STConVM."
-_RESNET = "He K, Zhang X, Ren S, Sun J (2016). Deep residual learning for image recognition. CVPR."
 _DEC = "Xie J, Girshick R, Farhadi A (2016). Unsupervised deep embedding for clustering analysis. ICML."
-_HARMONY = (
-    "Korsunsky I, Millard N, Fan J, et al. (2019). Fast, sensitive and accurate integration of single-cell "
-    "data with Harmony. Nat Methods 16:1289."
-)
 Record = Mapping[str, Any]
 """The highest value of each fact over the fits."""
 
@@ -44,7 +40,7 @@ def describe_domains(
         summary.describe(
             f"{_expression(settings, record)} Spots were clustered without regard to position, by the Leiden "
             "algorithm (Traag et al. 2019) on the graph of their 15 nearest neighbours in those components.",
-            [LEIDEN],
+            [LEIDEN, *[HARMONY] * bool(_batches(record))],
         )
     if "structured" in record:
         _describe_number(summary, chosen="n_domains" in fits)
@@ -95,14 +91,14 @@ def _describe_mender(summary: Summary, settings: MenderSettings, record: Record,
         _context(settings, rings),
     ]
     division = [
-        "The contexts were clustered with Leiden."
+        "The contexts were clustered with Leiden (Traag et al. 2019)."
         if uses_leiden
         else "Domains are the consensus of Gaussian mixtures with a shared covariance, whose surplus "
         "components were merged so as to keep the most information about cell states.",
         "Borders were refined with a Potts model of the cells' states." if settings.refine else "",
     ]
     citations = [_MENDER, *([LEIDEN] if uses_leiden or settings.states is None else [])]
-    citations += [_HARMONY] if _batches(record) else []
+    citations += [HARMONY] if _batches(record) else []
     summary.describe(" ".join(filter(None, sentences + division * record["divided"])), citations)
 
 
@@ -116,8 +112,8 @@ def _states(settings: MenderSettings, record: Record) -> str:
     )
     resolutions = ", ".join(f"{resolution:g}" for resolution in settings.state_resolutions)
     text = (
-        f"Cell states were Leiden communities (resolution {resolutions}) in up to {settings.n_pcs} principal "
-        f"components of {source}.{_batches(record)}"
+        f"Cell states were Leiden communities (Traag et al. 2019; resolution {resolutions}) in up to "
+        f"{settings.n_pcs} principal components of {source}.{_batches(record)}"
     )
     if share := record.get("uncounted"):
         text += f" Cells with too few counts to tell a state (up to {100 * share:.2g}%) were not counted."
@@ -159,14 +155,12 @@ def _expression(settings: ExpressionSettings, record: Record) -> str:
 def _describe_stconvm(summary: Summary, settings: StconvmSettings, record: Record, used_image: bool) -> None:
     sentences, citations = (
         [_expression(settings, record)],
-        [_STCONVM, *([_HARMONY] if _batches(record) else [])],
+        [_STCONVM, *([HARMONY] if _batches(record) else [])],
     )
     if used_image:
-        sentences.append(
-            f"H&E crops ({settings.crop_size:g} × the spot spacing) were encoded by {settings.encoder}"
-            f"{' (He et al. 2016)' * (is_resnet := 'resnet' in settings.encoder)}."
-        )
-        citations += [_RESNET] * is_resnet
+        encoder, cited = cited_encoder(settings.encoder)
+        sentences.append(f"H&E crops ({settings.crop_size:g} × the spot spacing) were encoded by {encoder}.")
+        citations += cited
     else:
         sentences.append("No image was used.")
     graphs = [f"its {settings.n_neighbours} nearest neighbours"] if settings.n_neighbours else []
@@ -188,7 +182,9 @@ def _describe_stconvm(summary: Summary, settings: StconvmSettings, record: Recor
     if not record["divided"]:
         sentences.append("The embedding was not divided.")
     elif settings.resolution is not None:
-        sentences.append(f"Domains are Leiden communities at resolution {settings.resolution:g}.")
+        sentences.append(
+            f"Domains are Leiden communities (Traag et al. 2019) at resolution {settings.resolution:g}."
+        )
         citations.append(LEIDEN)
     elif settings.clustering == "consensus":
         sentences.append("Domains are the consensus of Gaussian mixtures, merged to their number.")

@@ -13,6 +13,7 @@ from demarcate.core.names import listed
 from demarcate.io.slides.records import Gathered
 from demarcate.methods.hgsurvnet.settings import ModelSettings
 from demarcate.methods.hgsurvnet.slides.settings import SlideSettings
+from demarcate.report.methods.encoders import cited_encoder
 from demarcate.report.summary import Summary
 
 _DI = (
@@ -56,11 +57,12 @@ def describe_slides(summary: Summary, gathered: Gathered, settings: SlideSetting
         stated = f" ({gathered.encoder})" if gathered.encoder else ""
         summary.describe(f"Each patch was given as {gathered.n_features} ready features{stated}.", [])
         return
+    encoder, cited = cited_encoder(settings.encoder)
     summary.describe(
-        "Slides were read with OpenSlide, and tissue was told from glass and ink by its hue. Up to "
-        f"{settings.n_patches:,} patches a slide were taken {_SAMPLING[settings.sampling]}, and encoded in "
-        f"{precisions} by {settings.encoder} ({gathered.encoder}) into {gathered.n_features:,} features.",
-        [_OPENSLIDE],
+        "Slides were read with OpenSlide (Goode et al. 2013), and tissue was told from glass and ink by its "
+        f"hue. Up to {settings.n_patches:,} patches a slide were taken {_SAMPLING[settings.sampling]}, and "
+        f"encoded in {precisions} by {encoder} into {gathered.n_features:,} features ({gathered.encoder}).",
+        [_OPENSLIDE, *cited],
     )
 
 

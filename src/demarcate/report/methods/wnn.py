@@ -7,17 +7,12 @@ import pandas as pd
 
 from demarcate import __version__
 from demarcate.methods.wnn.settings import MappingSettings, WnnSettings
+from demarcate.report.methods.citations import HARMONY, LEIDEN, UMAP
 from demarcate.report.methods.findings import describe_markers
 from demarcate.report.summary import Summary
 
 _HAO = "Hao Y et al. (2021) Integrated analysis of multimodal single-cell data. Cell 184:3573–3587."
 _STUART = "Stuart T et al. (2019) Comprehensive integration of single-cell data. Cell 177:1888–1902."
-_TRAAG = "Traag VA, Waltman L, van Eck NJ (2019) From Louvain to Leiden. Scientific Reports 9:5233."
-_MCINNES = "McInnes L, Healy J, Melville J (2018) UMAP. arXiv:1802.03426."
-_KORSUNSKY = (
-    "Korsunsky I et al. (2019) Fast, sensitive and accurate integration of single-cell data with Harmony. "
-    "Nature Methods 16:1289–1296."
-)
 _WOLOCK = (
     "Wolock SL, Lopez R, Klein AM (2019) Scrublet: computational identification of cell doublets in "
     "single-cell transcriptomic data. Cell Systems 8:281–291."
@@ -52,7 +47,7 @@ def describe_wnn(summary: Summary, settings: WnnSettings, overview: Mapping[str,
     if corrected_batches:
         summary.describe(
             f"{corrected_batches} batches were aligned after Harmony (Korsunsky et al. 2019).",
-            [_KORSUNSKY],
+            [HARMONY],
         )
     kind, cited = (
         ("weighted nearest neighbours (Hao et al. 2021)", [_HAO])
@@ -71,7 +66,7 @@ def describe_wnn(summary: Summary, settings: WnnSettings, overview: Mapping[str,
         f"The shared-neighbour graph was clustered by Leiden (Traag et al. 2019) at resolution "
         f"{settings.resolution:g}, and clusters of under {settings.min_cluster_size} cells were joined to "
         "their neighbours. Cells were drawn by UMAP (McInnes et al. 2018).",
-        [_TRAAG, _MCINNES],
+        [LEIDEN, UMAP],
     )
     if settings.features != "X":
         describe_markers(summary, "cluster")
