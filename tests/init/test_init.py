@@ -85,6 +85,14 @@ def test_a_contact_map_takes_the_peaks_of_its_build(tmp_path, project):
     assert "RAD21.hg19.bed belongs to no contact map" in said
 
 
+@pytest.mark.parametrize(("inner", "name"), [("features", "lung"), ("h5_files", "lung"), ("uni", "uni")])
+def test_a_cohort_is_not_named_after_a_general_folder(tmp_path, project, inner, name):
+    (tmp_path / "lung").mkdir()
+    folder = write_features(tmp_path / "lung" / inner)
+    _, [analysis] = planned(project, folder.parent)
+    assert (analysis.dataset.name, analysis.slides) == (name, folder)
+
+
 def test_features_get_survival_with_a_table_and_are_told_of_its_lack_without(tmp_path, project):
     folder = write_features(tmp_path / "lung")
     said, [analysis] = planned(project, folder)

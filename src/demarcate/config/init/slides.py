@@ -1,5 +1,6 @@
 """Drafting cohorts of slides, with their outcomes where a table was given."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from demarcate.errors import InputError
 from demarcate.io.clinical.recognise import clinical_block
 from demarcate.io.slides.listing import is_manifest, list_slides
 
+_GENERAL_NAME = re.compile(r"(?i)features?|feats|slides?|scans|images|wsis?|svs|(h5|pt)(_files)?")
 _MISSING_OUTCOMES = (
     "has no survival table, so only features are computed. For survival, give a table with the columns "
     "sample, patient, time_days and event (1 = died) as `clinical`, and add the analysis hgsurvnet."
@@ -43,10 +45,15 @@ def _of_files(files: list[Path], what: str, survey: Survey) -> Draft:
     for folder in (path for path in (files[0].parent, *sorted(folders)) if folders and path.is_dir()):
         try:
             if list_slides(folder)[0] == found:
-                return Draft(shared_name([folder]), what, {}, keys={"slides": folder})
+                return Draft(_cohort_name(folder, min(folders)), what, {}, keys={"slides": folder})
         except InputError:
             continue
     return Draft(name, what, {}, [{"sample": slide, "path": path} for slide, path in found.items()])
+
+
+def _cohort_name(folder: Path, given: Path) -> str:
+    """A name such as `features` says nothing of the cohort, so that of the folder that was given is taken."""
+    return shared_name([given if _GENERAL_NAME.fullmatch(folder.name) else folder])
 
 
 def _add_outcomes(draft: Draft, tables: list[Path], survey: Survey) -> None:
