@@ -304,19 +304,62 @@ rule wnn_map_draw:
         "../scripts/wnn/map_draw.py"
 
 
+rule external_clusters_write:
+    """Name and judge another tool's clusters, and write each cell's cluster."""
+    input:
+        files=files_read_by("write"),
+    output:
+        table="results/{analysis}/cells.tsv",
+        quality="results/{analysis}/quality.tsv",
+        loupe=directory("results/{analysis}/loupe"),
+        labelled="work/analyses/{analysis}/labelled.h5",
+    log:
+        "logs/{analysis}/write.log",
+    wildcard_constraints:
+        analysis=analyses_of("external_clusters"),
+    conda:
+        "../envs/omics.yaml"
+    resources:
+        mem_mb=COUNTS_MB,
+        runtime=growing(15, per_gb=10),
+    params:
+        given=given_to("write"),
+    script:
+        "../scripts/external/clusters_write.py"
+
+
+rule external_clusters_analyse:
+    """Find the clusters' markers, and count their cell types."""
+    input:
+        labelled=keyed(rules.external_clusters_write.output.labelled),
+        files=files_read_by("analyse"),
+    output:
+        markers="results/{analysis}/markers.tsv",
+        markers_versus="results/{analysis}/markers_versus.tsv",
+        cell_types="results/{analysis}/cell_types.tsv",
+        analysed="work/analyses/{analysis}/analysed.h5",
+    log:
+        "logs/{analysis}/analyse.log",
+    wildcard_constraints:
+        analysis=analyses_of("external_clusters"),
+    conda:
+        "../envs/omics.yaml"
+    resources:
+        mem_mb=COUNTS_MB,
+        runtime=growing(15, per_gb=10),
+    params:
+        given=given_to("analyse"),
+    script:
+        "../scripts/external/clusters_analyse.py"
+
+
 rule external_clusters_evaluate:
     """Score another tool's clusters, on the cells that it covers."""
     input:
+        labelled=keyed(rules.external_clusters_write.output.labelled),
         files=files_read_by("evaluate"),
     output:
-        table="results/{analysis}/cells.tsv",
-        loupe=directory("results/{analysis}/loupe"),
         metrics="results/{analysis}/metrics.tsv",
-        markers="results/{analysis}/markers.tsv",
-        markers_versus="results/{analysis}/markers_versus.tsv",
-        quality="results/{analysis}/quality.tsv",
-        cell_types="results/{analysis}/cell_types.tsv",
-        labelled="work/analyses/{analysis}/labelled.h5",
         evaluation="work/analyses/{analysis}/evaluation.h5",
     log:
         "logs/{analysis}/evaluate.log",
@@ -336,6 +379,7 @@ rule external_clusters_evaluate:
 rule external_clusters_draw:
     """Draw the figures, and word the analysis's part of the report."""
     input:
+        analysed=keyed(rules.external_clusters_analyse.output.analysed),
         evaluation=keyed(rules.external_clusters_evaluate.output.evaluation),
         cohort=COHORT_STUDY,
         files=files_read_by("draw"),

@@ -15,7 +15,8 @@ from demarcate.report.summary import Summary
 with step(snakemake) as job:
     summary, evaluation = Summary(job.output.figures), read_bundle(job.input.evaluation)
     found = AnnData(obs=evaluation["obs"].rename(index=str), uns=evaluation["uns"])
-    [tables], genes = put_marks(summary, found, "cluster", evaluation["tables"]), job.settings.genes
+    [tables] = put_marks(summary, found, "cluster", read_bundle(job.input.analysed)["tables"])
+    genes = job.settings.genes
     values = feature_values(stack_cells(list(map(read_cells, job.samples))), genes) if genes else None
     show_external_clusters(summary, found, evaluation["metrics"], tables, values)
     describe_names(summary, found, "cluster")

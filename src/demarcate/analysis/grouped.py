@@ -15,7 +15,7 @@ from demarcate.analysis.groups.quality import cautions_of
 from demarcate.core.names import natural_order
 from demarcate.errors import InputError, suggestion
 from demarcate.io.bundle import read_bundle
-from demarcate.io.multimodal.cells import Cells
+from demarcate.io.multimodal.cells import genes_of
 from demarcate.io.multimodal.read import read_cells
 from demarcate.io.multimodal.stack import stack_cells
 from demarcate.io.obs import as_text
@@ -64,11 +64,6 @@ class Grouped:
         patients = as_text(self.obs["patient"])
         rows = metadata.reindex(patients.cat.categories).iloc[patients.cat.codes]
         return replace(self, obs=pd.concat([self.obs, rows.set_axis(self.obs.index)], axis=1))
-
-
-def genes_of(cells: Cells) -> AnnData:
-    """RNA, or without it the first modality."""
-    return cells.modalities[cells.first_of("rna") or next(iter(cells.modalities))]
 
 
 def read_grouped(samples: Sequence[Sample], found: Path, others: Mapping[str, Path]) -> Grouped:

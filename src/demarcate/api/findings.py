@@ -14,7 +14,7 @@ from demarcate.analysis.conditions.design import CannotAnswer
 from demarcate.analysis.domains.contacts import domain_borders, slice_graphs, spatially_variable
 from demarcate.analysis.domains.result import DomainResult
 from demarcate.analysis.domains.tables import domain_markers
-from demarcate.analysis.grouped import Grouped, genes_of
+from demarcate.analysis.grouped import Grouped
 from demarcate.analysis.groups.quality import with_cautions
 from demarcate.analysis.markers import pair_markers
 from demarcate.analysis.prognosis import Prognosis, prognosis
@@ -25,7 +25,7 @@ from demarcate.errors import InputError, suggestion
 from demarcate.io.clinical.patients import Patients
 from demarcate.io.clinical.read import Table, read_given
 from demarcate.io.multimodal import door as multimodal
-from demarcate.io.multimodal.cells import Cells
+from demarcate.io.multimodal.cells import Cells, genes_of
 from demarcate.io.obs import as_text
 from demarcate.io.spatial import door as spatial
 

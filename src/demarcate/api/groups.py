@@ -8,7 +8,6 @@ from anndata import AnnData
 from mudata import MuData
 
 from demarcate.analysis.domains.naming import relabelled_tables
-from demarcate.analysis.grouped import genes_of
 from demarcate.analysis.groups.labels import groups_in, label_groups
 from demarcate.analysis.groups.quality import quality_by_group
 from demarcate.api.parameters import with_checks, with_settings
@@ -17,6 +16,7 @@ from demarcate.errors import InputError, suggestion
 from demarcate.io.counts.choice import with_counts
 from demarcate.io.counts.matrix import only_genes
 from demarcate.io.multimodal import door as multimodal
+from demarcate.io.multimodal.cells import genes_of
 from demarcate.io.quality import QUALITY, measure_quality
 from demarcate.io.spatial.door import understand
 from demarcate.io.understood import Understood, copy_of

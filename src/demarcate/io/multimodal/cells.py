@@ -58,6 +58,11 @@ class Cells:
             return data
 
 
+def genes_of(cells: Cells) -> AnnData:
+    """RNA, or without it the first modality."""
+    return cells.modalities[cells.first_of("rna") or next(iter(cells.modalities))]
+
+
 def measured(modality: AnnData) -> NDArray[np.bool_]:
     return modality.obs["measured"].to_numpy()
 

@@ -5,10 +5,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from anndata import AnnData
 
 from demarcate.errors import InputError
 from demarcate.io.labels import read_labels
+from demarcate.io.multimodal.cells import genes_of
 from demarcate.io.multimodal.read import read_as_stored, read_cells
+from demarcate.io.multimodal.stack import stack_cells
+from demarcate.io.quality import measure_quality
 from demarcate.io.sample import LabelSource, Sample
 
 
@@ -29,14 +33,18 @@ def truth_of(samples: Sequence[Sample], obs: pd.DataFrame) -> pd.Categorical:
     return pd.Categorical(pd.array(truth, "str"))
 
 
-def read_clusters(samples: Sequence[Sample], paths: Mapping[str, Path]) -> pd.DataFrame:
-    """Every cell's sample, id and cluster. Samples with a file each are taken as clustered alone."""
-    parts = []
-    for sample in samples:
-        own = read_cells(sample).obs[["sample", "id"]]
+def read_clusters(samples: Sequence[Sample], paths: Mapping[str, Path]) -> AnnData:
+    """The cells, with their cluster and quality. Samples with a file each count as clustered alone."""
+    read, parts = list(map(read_cells, samples)), []
+    for sample, cells in zip(samples, read, strict=True):
+        own = cells.obs[["sample", "id"]]
         source = LabelSource(path=paths[sample.sample], column="cluster")
         found = read_labels(source, own, sample.model_copy(update={"ignore_labels": ("NA", "NaN")}))
         if len(set(paths.values())) > 1:
             found = found.cat.rename_categories([f"{sample.sample}: {name}" for name in found.cat.categories])
         parts.append(own.assign(cluster=found))
-    return pd.concat(parts, ignore_index=True).astype({"cluster": "category"})
+    cells, obs = stack_cells(read), pd.concat(parts, ignore_index=True).astype({"cluster": "category"})
+    obs = obs.assign(patient=cells.obs["patient"].array).join(
+        measure_quality(genes_of(cells)).reset_index(drop=True)
+    )
+    return AnnData(obs=obs.rename(index=str))
