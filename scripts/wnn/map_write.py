@@ -12,7 +12,7 @@ with step(snakemake) as job:
     obs, proteins = result.obs, result.obsm["imputed_proteins"]
     cells = obs.filter(["sample", "id", "label", "score", *QUALITY, "label_left_out"])
     write_table(cells.rename(columns={"label_left_out": "left_out"}), job.output.table)
-    write_viewer_tables(job.output.loupe, obs[["sample", "id", "label"]], "label")
+    write_viewer_tables(job.output.loupe, obs[["sample", "id", "label", "score"]], "label")
     write_table(
         obs[["sample", "id"]].join(proteins).head(len(obs) if proteins.size else 0), job.output.proteins
     )

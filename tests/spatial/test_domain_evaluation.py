@@ -153,6 +153,12 @@ def test_a_viewer_gets_only_ids_that_it_knows(tmp_path, ours, in_loupe, in_xeniu
         assert rows == ([[f"{known},2"]] if known else [])
 
 
+def test_a_viewer_shows_which_transferred_labels_are_doubtful(tmp_path):
+    obs = pd.DataFrame({"sample": "s", "id": list("123"), "label": ["B", "B", None], "score": [0.5, 0.4, 0]})
+    write_viewer_tables(tmp_path, obs.astype({"label": "category"}), "label", xenium=["s"])
+    assert (tmp_path / "s.csv").read_text() == "cell_id,group\n1,B\n2,B (doubtful)\n"
+
+
 @pytest.mark.parametrize("side", [20, 130], ids=["few", "many"])
 def test_a_map_puts_each_colour_where_its_cells_are(side):
     xy = np.indices((side, side)).reshape(2, -1).T * 100 / side

@@ -7,6 +7,9 @@ from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, mode
 
 from demarcate.settings import Settings, Texts, setting
 
+LOW_SCORE = 0.5
+"""A label that a reference gives with a lower score is doubtful."""
+
 
 def or_a_list(number: Any) -> BeforeValidator:
     """For schemas and stubs. `GroupSettings` has taken the list apart by the time the field is checked."""

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from demarcate.core.group_settings import LOW_SCORE
 from demarcate.io.tables import write_table
 
 _BARCODE = r"[ACGT]{14,}|s_\d{3}um_\d{5}_\d{5}|cellid_\d{9}"
@@ -18,8 +19,10 @@ def write_viewer_tables(
     """Write <sample>.csv from `sample`, `id` and `column`, for the samples whose ids Loupe Browser knows.
 
     With `xenium`, the samples known to come from that instrument, they are for Xenium Explorer instead.
-    A sample whose ids repeat between its slices gets a folder, with a file for each slice.
+    A sample whose ids repeat between its slices gets a folder, with a file for each slice. A label with a
+    caution, or a transferred one with a low `score`, is followed by "(doubtful)".
     """
+    obs = obs.assign(**{column: _marked(obs, column)})
     header = ["Barcode", column] if xenium is None else ["cell_id", "group"]
     kept = obs.loc[obs[column].notna(), obs.columns.intersection(["sample", "slice", "id", column])]
     for sample, rows in kept.groupby("sample", observed=True, sort=False):
@@ -35,6 +38,19 @@ def write_viewer_tables(
             if part["id"].is_unique:
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 write_table(part[["id", column]].set_axis(header, axis=1), folder / name)
+
+
+def _marked(obs: pd.DataFrame, column: str) -> pd.Series:
+    labels = obs[column]
+    if f"{column}_caution" in obs:
+        is_doubtful = obs[f"{column}_caution"] != ""
+    elif column == "label":
+        is_doubtful = obs["score"] < LOW_SCORE
+    else:
+        return labels
+    # The viewers show only the label, and plain ASCII is safe in both.
+    labels = labels.astype("str")
+    return labels.mask(is_doubtful, labels + " (doubtful)")
 
 
 def _vendors_ids(ids: pd.Series, stem: str) -> pd.Series | None:

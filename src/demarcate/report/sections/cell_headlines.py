@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from demarcate.core.group_settings import LOW_SCORE
 from demarcate.errors import examples
 
-LOW_SCORE = 0.5
 _WORDS = {"rna": "RNA", "prot": "protein", "atac": "ATAC"}
 _CLEAR_LEAD = 0.6
 _BAD = {"damaged": "look damaged", "doublet": "look like two cells in one droplet"}

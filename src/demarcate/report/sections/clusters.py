@@ -52,7 +52,6 @@ def show_clusters(
         figure = umap_by_label(layout, obs["truth"], "Your labels", kind="truth")
         summary.figure("labels", figure, "The true labels; grey is not scored.")
         _show_agreement(summary, obs, scores)
-        summary.headline += f" Of a cell's nearest neighbours, {scores['purity']:.1%} share its label."
     summary.table("clusters", tables["clusters"], "Each cluster's cells and mean weights.")
     if "quality" in obs and obs["quality"].nunique() > 1:
         figure = umap_by_label(layout, obs["quality"], "Quality", _QUALITY_COLOURS)
@@ -99,9 +98,10 @@ def _show_agreement(summary: Summary, obs: pd.DataFrame, scores: pd.Series) -> N
     if not (table := contingency(obs["truth"], obs["cluster"])).empty:
         figure = confusion_figure(table, "Cluster")
         summary.figure("confusion", figure, "The true labels against the clusters.")
-        summary.headline += (
-            f" The clusters agree with your labels at {scores['ARI']:.2f} (ARI: 0 is chance, 1 is identical)."
-        )
+        agreement = f"at {scores['ARI']:.2f} (ARI: 0 is chance, 1 is identical)"
+        if "purity" in scores:
+            agreement += f", and {scores['purity']:.1%} of a cell's nearest neighbours share its label"
+        summary.headline += f" The clusters agree with your labels {agreement}."
 
 
 def _show_weights(

@@ -88,10 +88,10 @@ def _headline(result: DomainResult, method: str, tables: Tables) -> str:
     numbers, n_slices, scores = numbers_of_domains(result), len(result.slices), overall(tables["metrics"])
     place = f"{result.adata.n_obs:,} {result.unit}" + f" of {n_slices} slices" * (n_slices > 1)
     if max(numbers) == 1:
-        return f"{method} finds no separate domains in the {place}." + structure_note(result.adata)
+        return f"{method} finds no separate domains in the {place}{structure_note(result.adata)}."
     number = str(numbers[0]) if min(numbers) == max(numbers) else f"{min(numbers)} to {max(numbers)}"
-    text = f"{method} divides the {place} into {number} domains{' a slice' * (len(numbers) > 1)}."
-    text += structure_note(result.adata)
+    text = f"{method} divides the {place} into {number} domains{' a slice' * (len(numbers) > 1)}"
+    text += f"{structure_note(result.adata)}."
     if "confidence" in result.adata.obs and not result.adata.obs["confidence"].any():
         return text
     text += f" The domains {_shape(tables['enrichment'], result.unit)}"

@@ -39,7 +39,7 @@ def put_marks(summary: Summary, data: AnnData, key: str, *others: Any) -> list[A
 
 
 def doubts(data: AnnData, key: str, unit: str) -> str:
-    """Sentences for the headline, on the marked groups and on the rows that the filters left out."""
+    """A further line for the headline, on the marked groups and on the rows that the filters left out."""
     quality, text = data.uns[f"{key}_groups"]["quality"], ""
     if len(marked := quality[quality["caution"] != ""]):
         if "slice" in marked:
@@ -52,7 +52,7 @@ def doubts(data: AnnData, key: str, unit: str) -> str:
                 text = f" {len(marked)} {key}s may be artefacts, and are marked {MARK} throughout: {listed}."
     if count := _left_out(data).isin(FILTERS).sum():
         text += f" The filters left out {count:,} further {unit} ({count / (count + data.n_obs):.1%})."
-    return text
+    return text and f"\n{text.lstrip()}"
 
 
 def _left_out(data: AnnData) -> pd.Series:

@@ -7,13 +7,14 @@ from anndata import AnnData
 
 from demarcate.analysis.metrics import overall
 from demarcate.analysis.partitions import contingency
+from demarcate.core.group_settings import LOW_SCORE
 from demarcate.errors import concern, examples
 from demarcate.methods.wnn.reference import Reference
 from demarcate.plot.cells import scores_figure
 from demarcate.plot.confusion import confusion_figure
 from demarcate.plot.style import colours
 from demarcate.plot.umap import umap_by_label, umap_by_values
-from demarcate.report.sections.cell_headlines import LOW_SCORE, mapping_headline
+from demarcate.report.sections.cell_headlines import mapping_headline
 from demarcate.report.sections.explore import explore_cells
 from demarcate.report.summary import Summary
 from demarcate.report.viewers.points import Layer

@@ -7,6 +7,7 @@ import pandas as pd
 from demarcate.analysis.domains.result import DomainResult
 from demarcate.analysis.metrics import overall
 from demarcate.analysis.partitions import contingency
+from demarcate.core.group_settings import LOW_SCORE
 from demarcate.io.spatial.domain_files import FIT, nested_columns
 from demarcate.plot.composition import composition_figure
 from demarcate.plot.confusion import confusion_figure
@@ -56,9 +57,10 @@ def _fold_unit(obs: pd.DataFrame) -> str:
 
 def show_mapping(summary: Summary, result: DomainResult, metrics: pd.DataFrame) -> None:
     obs, labels, scores = result.adata.obs, result.domains, overall(metrics)
+    doubtful = (obs["score"] < LOW_SCORE).mean()
     summary.headline = (
         f"MENDER gives the {len(obs):,} {result.unit} {len(labels.categories)} of the reference's labels, of "
-        f"which {labels.value_counts().idxmax()} is the commonest. For {(obs['score'] < 0.5).mean():.0%} of "
+        f"which {labels.value_counts().idxmax()} is the commonest. For {doubtful:.0%} of "
         "them the label fits poorly: they lie on a border, or in tissue that the reference lacks."
     )
     figure = label_maps(result.slices, result.xy, labels, result.colours, "Label")
