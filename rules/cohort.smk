@@ -1,5 +1,3 @@
-from demarcate.config.methods.cohort import has_cohort
-
 GROUPS = {
     **dict.fromkeys(
         ("stconvm", "leiden", "mender", "external_domains"), "work/analyses/{analysis}/found.h5ad"
@@ -44,4 +42,4 @@ rule cohort:
 
 
 # An input of the draw steps, which is empty without patients.
-COHORT_STUDY = each(rules.cohort.output.study, where=has_cohort)
+COHORT_STUDY = each(rules.cohort.output.study, where=this_run.has_cohort)

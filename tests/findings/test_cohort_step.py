@@ -1,4 +1,5 @@
 import json
+from unittest.mock import patch
 
 import anndata
 import mudata
@@ -8,10 +9,11 @@ import pytest
 
 import demarcate
 from demarcate.config.load import load_project
-from demarcate.config.methods.cohort import has_cohort
+from demarcate.config.methods.cohort import _names_patients, has_cohort
 from demarcate.report.summary import Summary
 from demarcate.simulate.cohort import simulate_cohort
 from demarcate.workflow.keys import Keys
+from demarcate.workflow.run import Run
 
 pytestmark = pytest.mark.filterwarnings("ignore::demarcate.errors.InputConcern")
 PATIENTS = [f"P{number:02}" for number in range(1, 11)]
@@ -116,6 +118,31 @@ def test_new_conditions_and_outcomes_refit_nothing(dataset, tmp_path, method):
 def test_only_an_input_with_patients_gets_the_job(cells, tmp_path, suffix, columns, expected):
     obs = cells.obs[columns].head(5).assign(x=1, y=2)
     anndata.AnnData(obs=obs).write_h5ad(tmp_path / "a.h5ad"), obs.to_csv(tmp_path / "a.csv")
-    dataset = {"samples": [{"sample": "a", "path": f"a.{suffix}"}], "analyses": {"mender": {}}}
+    obs[["x", "y"]].to_csv(tmp_path / "first.csv")
+    samples = [{"sample": "first", "path": "first.csv"}, {"sample": "a", "path": f"a.{suffix}"}]
+    dataset = {"samples": samples, "analyses": {"mender": {}}}
     (tmp_path / "config.yaml").write_text(json.dumps({"datasets": {"d": dataset}}))
     assert has_cohort(load_project([tmp_path / "config.yaml"]).analyses["d/mender"]) == expected
+
+
+def test_the_inputs_are_searched_for_patients_again_only_when_they_change(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    dataset = {"samples": [{"sample": "a", "path": "a.csv"}], "analyses": {"mender": {}}}
+    (config := tmp_path / "config.yaml").write_text(json.dumps({"datasets": {"d": dataset}}))
+    searched = []
+    monkeypatch.setattr(
+        "demarcate.workflow.run.has_cohort", lambda one: searched.append(one) or has_cohort(one)
+    )
+
+    def start(header):
+        (tmp_path / "a.csv").write_text(f"x,y,{header}\n1,2,p\n")
+        _names_patients.cache_clear()
+        run = Run(project := load_project([config]), is_main=False, dry_run=True)
+        return run.has_cohort(project.analyses["d/mender"]), len(searched)
+
+    with patch.dict("os.environ"):
+        assert [start(header) for header in ("kind", "kind", "patient")] == [
+            (False, 1),
+            (False, 1),
+            (True, 2),
+        ]

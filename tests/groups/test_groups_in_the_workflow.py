@@ -9,6 +9,7 @@ import pytest
 from scipy import sparse
 
 import demarcate
+from demarcate import cli
 from demarcate.report.summary import Summary
 from demarcate.simulate.multimodal import simulate_cite_seq, write_sample
 
@@ -74,7 +75,7 @@ def test_names_reach_everything_redo_no_fit_and_stay_off_other_domains(
     )
     expected = cells.obs["type"][(domains["domain"] == "2b").to_numpy()].value_counts(normalize=True)
     np.testing.assert_allclose(own[expected.index].astype(float), expected, atol=1e-6)
-    assert set(table(folder / "xenium_explorer/s.csv")["group"]) == labels
+    assert set(table(folder / "xenium_explorer/s.csv")["group"]) == {"Low", "2a", "2b", "Top (doubtful)"}
     assert not list(folder.glob("loupe/*.csv"))
     assert set(anndata.read_h5ad(folder / "result.h5ad").obs["domain"]) == labels
     assert set(demarcate.mender_map(cells, folder / "reference.h5", copy=True).obs["mender_label"]) == labels
@@ -148,3 +149,21 @@ def test_wnn_has_the_same_filters_names_and_alternatives(run_config, tmp_path, l
     for name in ("clusters", "alternatives", "crosstab", "dotplot", "quality"):
         assert labels <= legends[name], name
     assert f"{data['prot'].var_names[0]} (prot)" in legends["genes"]
+
+
+@pytest.mark.parametrize("method", ["mender", "wnn"])
+def test_a_mistyped_gene_is_refused_before_the_fit(stripes, run_config, tmp_path, method):
+    if method == "wnn":
+        write_sample(cells := simulate_cite_seq(50, n_genes=100), tmp_path, "s")
+    else:
+        (cells := stripes(n_cells=50)).write_h5ad(tmp_path / "s.h5ad")
+    samples = [{"sample": "s", "path": next(tmp_path.glob("s.h5*"))}]
+    genes = [cells.var_names[-1].swapcase(), f"{cells.var_names[3]}x"]
+    cause = f"`genes` names {genes[1]}, which the input lacks. Did you mean {cells.var_names[3]}"
+    with pytest.raises(SystemExit, match=cause):
+        run_config(
+            {"datasets": {"d": {"samples": samples, "analyses": {method: {"genes": genes}}}}}, tmp_path
+        )
+    assert not (tmp_path / "work").exists()
+    with pytest.raises(SystemExit, match=cause):
+        cli.main(["check", str(tmp_path / "config.yaml")])

@@ -11,6 +11,7 @@ from urllib.parse import quote
 from demarcate.config.datasets import Dataset
 from demarcate.config.paths import user_path
 from demarcate.config.sources import Source
+from demarcate.core.group_settings import NameSettings
 from demarcate.errors import InputError
 from demarcate.io.sample import Clinical, Sample
 from demarcate.settings import Settings
@@ -135,6 +136,11 @@ class Analysis(Generic[S]):
     def source(self) -> Source | None:
         """Set when the input files may still have to be downloaded or simulated: do not open them."""
         return self.dataset.source
+
+    @property
+    def draws_genes(self) -> bool:
+        """Whether `genes` names features of spots or cells. That of a TAD caller is a file."""
+        return isinstance(self.settings, NameSettings) and bool(self.settings.genes)
 
     @cached_property
     def sample_names(self) -> set[str]:

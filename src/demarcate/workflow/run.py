@@ -4,12 +4,15 @@ import os
 import secrets
 import sys
 import time
-from collections.abc import Iterable, Mapping
+import warnings
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from demarcate.config.analysis import Analysis, Part, path_name
 from demarcate.config.load import Project
+from demarcate.config.methods.cohort import has_cohort
+from demarcate.errors import InputError
 from demarcate.workflow.keys import STATE, WORK_STEPS, Given, Keys
 from demarcate.workflow.locks import announce_run
 from demarcate.workflow.process import SCHEDULER_PID, failures
@@ -68,6 +71,14 @@ class Run:
             return self.keys.result(analysis, step or "write", wildcards.get("sample"))
         return self.keys.work(analysis, part, step or "cluster")
 
+    def has_cohort(self, analysis: Analysis[Any]) -> bool:
+        """Finding out may open every input, so the answer is kept under a key that covers their content."""
+        yes, no = (STATE / "cohorts" / f"{self.keys.result(analysis, 'cohort').key}.{one}" for one in "10")
+        if not (yes.exists() or no.exists()):
+            yes.parent.mkdir(parents=True, exist_ok=True)
+            (yes if has_cohort(analysis) else no).touch()
+        return yes.exists()
+
     def record_of(self, wildcards: Wildcards, step: str) -> Path | None:
         if step in WORK_STEPS:
             return None
@@ -101,12 +112,26 @@ class Run:
 
     def begin(self, jobs: Iterable[Any], *, on_cluster: bool) -> None:
         """`jobs` are those that Snakemake is about to run."""
+        jobs = list(jobs)
+        self._check_genes({job.wildcards.get("dataset") for job in jobs if job.wildcards.get("preprocess")})
         wildcards = [job.wildcards for job in jobs if any(path.startswith("results") for path in job.output)]
         self.results.withdraw(filter(None, (one.get("analysis") or one.get("dataset") for one in wildcards)))
         if on_cluster:
             from demarcate.workflow.prefetch import fetch_encoders_for_nodes
 
             fetch_encoders_for_nodes(self.project)
+
+    def _check_genes(self, fitted: Collection[str]) -> None:
+        """Of the data sets that are about to be fitted."""
+        for analysis in self.project.analyses.values():
+            if analysis.dataset.name in fitted and analysis.draws_genes and analysis.source is None:
+                from demarcate.config.checks.genes import check_genes
+
+                try:
+                    with warnings.catch_warnings(action="ignore"):  # The steps raise them again.
+                        check_genes(analysis)
+                except InputError as error:
+                    sys.exit(str(error))
 
     def left_behind(self) -> str:
         folders = ", ".join(map(str, self.results.left_behind()))

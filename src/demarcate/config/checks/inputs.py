@@ -41,6 +41,11 @@ def _check(analysis: Analysis[Any], findings: Findings) -> None:
         check_multimodal(
             samples, ("rna",) if is_mapping else settings.modalities, findings, joint=not is_mapping
         )
+    if analysis.draws_genes:
+        from demarcate.config.checks.genes import check_genes
+
+        with findings.noted():
+            check_genes(analysis)
     if analysis.clinical and isinstance(settings, FindingSettings):
         from demarcate.config.checks.outcomes import check_patient_outcomes
 

@@ -47,7 +47,7 @@ def has_cohort(analysis: Analysis[Any]) -> bool:
         return False
     if any(one.patient or "patient" in one.columns for one in samples):
         return True
-    files = filter(None, (samples[0].path, samples[0].positions, *samples[0].modalities.values()))
+    files = (path for one in samples for path in (one.path, one.positions, *one.modalities.values()) if path)
     return analysis.source is None and any(map(_names_patients, files))
 
 
