@@ -16,7 +16,6 @@ from demarcate.core.threads import thread_variables
 ROOT = Path(__file__).resolve().parent.parent
 SEEDS = (0, 1, 2)
 COLUMNS = ["method", "dataset", "tool", "metric", "value", "seed", "note"]
-TWO_THREADS = "demarcate:2_threads"
 Command = Sequence[object]
 
 
@@ -72,10 +71,6 @@ class Bench:
             text=True,
         )
         return Finished(printed, time.perf_counter() - start, *map(float, usage.read_text().split()))
-
-
-def tool_on(threads: int) -> str:
-    return "demarcate" if threads == 1 else TWO_THREADS
 
 
 def peer_bin(name: str) -> Path:

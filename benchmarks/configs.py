@@ -42,6 +42,6 @@ def overall_scores(results: Path) -> pd.Series:
 
 def record_analyses(bench: Bench, config: Path, metrics: Collection[str]) -> None:
     """Each analysis's overall scores, as the tool `demarcate:<analysis>`."""
-    for path in sorted(run_in_process(config, bench.scratch).glob("*/*/metrics.tsv")):
+    for path in sorted(run_in_process(config, bench.scratch, up_to="metrics.tsv").glob("*/*/metrics.tsv")):
         for metric, value in overall_scores(path.parent).filter(metrics).items():
             bench.record(path.parent.parent.name, f"demarcate:{path.parent.name}", str(metric), value)

@@ -15,8 +15,11 @@ from demarcate.workflow import process
 from demarcate.workflow.paths import SNAKEFILE
 
 
-def run_in_process(config: Path, directory: Path, **overrides: object) -> Path:
-    """Run `config` in `directory`, and return the results folder. A job's error is raised as it is."""
+def run_in_process(config: Path, directory: Path, *, up_to: str = "", **overrides: object) -> Path:
+    """Run `config` in `directory`, and return the results folder. A job's error is raised as it is.
+
+    `up_to` names a file of each analysis's results. What that does not need, such as figures, is not made.
+    """
     config, directory = Path(config).resolve(), Path(directory).resolve()
     directory.mkdir(parents=True, exist_ok=True)
     errors: list[BaseException] = []
@@ -39,8 +42,9 @@ def run_in_process(config: Path, directory: Path, **overrides: object) -> Path:
         patch.object(process, "_cause", cause),
         patch.dict("os.environ"),
     ):
-        load_project([config], overrides)  # The Snakefile would exit on a mistake.
-        options = ["--snakefile", SNAKEFILE, "--configfile", config, "--cores", 1, "--quiet", "all"]
+        project = load_project([config], overrides)  # The Snakefile would exit on a mistake.
+        options: list[object] = [f"results/{name}/{up_to}" for name in project.analyses if up_to]
+        options += ["--snakefile", SNAKEFILE, "--configfile", config, "--cores", 1, "--quiet", "all"]
         options += ["--config", *(f"{key}={json.dumps(value)}" for key, value in overrides.items())]
         parser, arguments = cli.parse_args(list(map(str, options)))
         if not cli.args_to_api(arguments, parser):

@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 
 from demarcate.plot.style import PALETTE, UNLABELLED, add_legend, new_figure
 
-_STAGES = ("imports", "reading", "method", "preprocess", "embed", "cluster", "fit", "evaluate")
+_IN_PYTHON = ("imports", "reading", "method")
+_STAGES = (*_IN_PYTHON, "preprocess", "embed", "cluster", "fit", "analyse", "evaluate", "cohort", "draw")
 
 
 def write_page(summary: pd.DataFrame, folder: Path) -> None:
@@ -55,10 +56,10 @@ def _scaling(section: pd.DataFrame) -> Figure:
 
 def _steps(section: pd.DataFrame) -> Figure:
     profiled = section[section["dataset"].isin(section["dataset"][section["tool"] == "demarcate:python"])]
-    colour_of = {**dict(zip(_STAGES, PALETTE, strict=False)), "starts and pages": UNLABELLED}
+    colour_of = {**dict(zip(_STAGES, PALETTE, strict=False)), "the rest": UNLABELLED}
     figure, panels = new_figure(profiled["dataset"].nunique(), size=(4.6, 2.6))
     for axes, (dataset, rows) in zip(panels, profiled.groupby("dataset", sort=False), strict=True):
-        seconds = rows.pivot_table("value", "tool", "metric", sort=False)
+        seconds = rows[rows["tool"] != "demarcate"].pivot_table("value", "tool", "metric", sort=False)
         parts = seconds.reindex(columns=[f"{stage}_seconds" for stage in _STAGES]).fillna(0)
         parts["rest"] = (seconds["wall_seconds"] - parts.sum(axis=1)).clip(lower=0)
         tools, starts = seconds.index.str.removeprefix("demarcate:"), parts.cumsum(axis=1) - parts

@@ -1,4 +1,4 @@
-"""BANKSY as its tutorials run it: peer_banksy.py cells|visium INPUT.h5ad N_DOMAINS OUT.tsv."""
+"""BANKSY as its tutorials run it: peer_banksy.py cells|visium INPUT.h5ad N_DOMAINS OUT.tsv [RESOLUTION]."""
 
 import sys
 
@@ -15,7 +15,7 @@ TUTORIALS = {"cells": (15, 1, 0.8), "visium": (6, 0, 0.2)}
 """Neighbours, highest harmonic and weight of the neighbourhood."""
 COORDINATES = ("x", "y", "spatial")
 
-kind, path, number, out = sys.argv[1:]
+kind, path, number, out, *given = sys.argv[1:]
 n_neighbours, harmonic, weight = TUTORIALS[kind]
 cells = sc.read_h5ad(path)
 sc.pp.normalize_total(cells)
@@ -31,7 +31,7 @@ model, _ = generate_banksy_matrix(cells, model, [weight], max_m=harmonic, verbos
 pca_umap(model, pca_dims=[20], plt_remaining_var=False, add_umap=False)
 # It takes a resolution and no number. A search would multiply its time, so only small inputs get one.
 resolutions = [0.5] if cells.n_obs > 20_000 else [0.2, 0.35, 0.5, 0.8, 1.2]
-found = run_Leiden_partition(model, resolutions, match_labels=False)[0]["labels"]
+found = run_Leiden_partition(model, list(map(float, given)) or resolutions, match_labels=False)[0]["labels"]
 labels = min((labels.dense for labels in found), key=lambda labels: abs(len(set(labels)) - int(number)))
 if kind == "visium":
     labels = refine_once(cells, labels, None, COORDINATES)[0]

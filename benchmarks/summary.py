@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.bench import TWO_THREADS
 from benchmarks.page import write_page
 from demarcate.io.tables import write_table
 
@@ -29,7 +28,7 @@ def summarise(folder: Path) -> pd.DataFrame:
         note=("note", "first"),
     ).reset_index()
     measured["size"] = measured["dataset"].str.extract(r"^simulated_(\d+)$")[0].astype(float)
-    derived = pd.DataFrame([*_exponents(measured), *_second_core_gains(measured)])
+    derived = pd.DataFrame(_exponents(measured))
     return pd.concat([measured, derived], ignore_index=True)
 
 
@@ -44,20 +43,6 @@ def _exponents(measured: pd.DataFrame) -> list[dict[str, object]]:
             "value": np.polyfit(np.log(curve["size"]), np.log(curve["value"]), 1)[0],
         }
         for (method, metric), curve in costs.groupby(["method", "metric"], sort=False)
-    ]
-
-
-def _second_core_gains(measured: pd.DataFrame) -> list[dict[str, object]]:
-    """The wall time on one thread over that on two."""
-    walls = measured[measured["metric"] == "wall_seconds"].set_index(["method", "dataset", "section"])
-    one, two = (walls.loc[walls["tool"] == tool, "value"] for tool in ("demarcate", TWO_THREADS))
-    return [
-        {
-            **dict(zip(KEYS, (method, dataset, "demarcate", "second_core_gain"), strict=True)),
-            "section": section,
-            "value": one[method, dataset, section] / seconds,
-        }
-        for (method, dataset, section), seconds in two.items()
     ]
 
 

@@ -1,4 +1,4 @@
-"""What is called where there are no TADs, the compartments, and maps with small or nested domains."""
+"""Compartments, what is called where they are the only pattern, and maps with small or nested domains."""
 
 import warnings
 from pathlib import Path
@@ -17,6 +17,7 @@ from demarcate.methods.atlantic.tables import Domains
 from demarcate.simulate.contact_patterns import blocks, checkerboard, draw_map, random_edges
 
 N_DRAWS, N_BINS = 20, 800
+DEPTHS = (100, 1_000, 20_000)
 
 
 def called(pattern: np.ndarray, depth: int, rng: np.random.Generator, bin_size: int = 25_000) -> Domains:
@@ -26,8 +27,8 @@ def called(pattern: np.ndarray, depth: int, rng: np.random.Generator, bin_size: 
 
 def measure(bench: Bench) -> None:
     warnings.simplefilter("ignore", InputConcern)
-    for depth in (100, 1_000, 20_000):
-        _without_tads(bench, depth)
+    for depth in DEPTHS:
+        _checkerboards(bench, depth)
     for dataset, path, chrom in (("chr20_25kb", maps.CHR20, "chr20"), ("chr21_10kb", maps.CHR21, "chr21")):
         found = demarcate.atlantic(
             bench.data / path, peaks={"CTCF": bench.data / maps.CTCF_HG19}, genome="hg19"
@@ -48,20 +49,14 @@ def measure(bench: Bench) -> None:
             bench.record(dataset, "demarcate", "boundary_f1", f1, seed=seed)
 
 
-def _without_tads(bench: Bench, depth: int) -> None:
-    decay, boards = [], []
+def _checkerboards(bench: Bench, depth: int) -> None:
+    boards = []
     for seed in range(N_DRAWS):
         rng = np.random.default_rng(seed)
-        found = called(np.ones((N_BINS, N_BINS)), depth, rng)
-        decay.append((found.tads.empty, found.compartments.empty))
         found = called(checkerboard(edges := random_edges(N_BINS, 15, 50, rng), 2), depth, rng)
         inner = found.boundaries[found.boundaries["position"].between(1, N_BINS * 25_000 - 1)]
         switches = inner["compartment_switch"]
         boards.append((len(edges) - 1, len(found.tads), switches.sum(), (~switches).sum()))
-    for metric, count in zip(
-        ("maps_without_tads", "maps_without_compartments"), np.sum(decay, 0), strict=True
-    ):
-        bench.record(f"decay_{depth}", "demarcate", metric, count, note=f"of {N_DRAWS}")
     for metric, mean in zip(("blocks", "tads", "switches", "unmarked"), np.mean(boards, 0), strict=True):
         bench.record(f"checkerboard_{depth}", "demarcate", metric, mean)
 

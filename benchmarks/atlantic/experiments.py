@@ -20,7 +20,7 @@ METRICS = (
 
 
 def measure(bench: Bench) -> None:
-    results = run_in_process(Path(__file__).with_suffix(".yaml"), bench.scratch)
+    results = run_in_process(Path(__file__).with_suffix(".yaml"), bench.scratch, up_to="samples.tsv")
     for path in sorted(results.glob("*/*/samples.tsv")):
         for sample, scores in pd.read_csv(path, sep="\t", index_col="sample").iterrows():
             for metric, value in scores.reindex(METRICS).dropna().items():

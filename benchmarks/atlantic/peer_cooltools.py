@@ -3,8 +3,9 @@
 peer_cooltools.py tables MAP.cool...: balancing, insulation with boundaries, P(s), the eigenvector at 100 kb,
 and the pile-up on boundaries. It has no test between conditions, tree or rescaled TADs, and so does less.
 peer_cooltools.py check MAP.cool BOUNDARIES.npy OUT.npz: the same at the map's own bins, on given boundaries.
+peer_cooltools.py boundaries MAP.cool...: prints the number of boundaries in each map.
 
-Both write weights into the maps.
+All write weights into the maps.
 """
 
 import sys
@@ -62,5 +63,10 @@ def check(path, boundaries, out):
     )
 
 
+def boundaries(*paths):
+    for path in paths:
+        print(cooltools.insulation(balanced(path), [WINDOW])[f"is_boundary_{WINDOW}"].sum())
+
+
 if __name__ == "__main__":
-    {"tables": tables, "check": check}[sys.argv[1]](*sys.argv[2:])
+    {"tables": tables, "check": check, "boundaries": boundaries}[sys.argv[1]](*sys.argv[2:])

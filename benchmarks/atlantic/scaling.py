@@ -3,7 +3,7 @@
 import sys
 
 from benchmarks.atlantic import maps
-from benchmarks.bench import Bench, tool_on
+from benchmarks.bench import Bench
 from demarcate.analysis.boundaries import boundary_f1
 from demarcate.io.intervals import read_domains
 from demarcate.simulate.contacts import plant_tads, write_cool
@@ -19,12 +19,12 @@ def measure(bench: Bench) -> None:
         run_length(bench, length)
 
 
-def run_length(bench: Bench, length: int, thread_counts: tuple[int, ...] = (1,)) -> None:
+def run_length(bench: Bench, length: int) -> None:
     path, out, planted = bench.scratch / "planted.cool", bench.scratch / "tads.bed", plant_tads(length, 0)
     dataset = f"simulated_{write_cool(path, {'chr1': planted}, BIN_SIZE, CONTACTS_PER_MB, 0)}"
     command = [sys.executable, "-c", maps.CALL, path, BIN_SIZE, "default", out]
-    bench.run_unrecorded(command)
-    for threads in thread_counts:
-        bench.run(dataset, tool_on(threads), command, threads=threads)
+    if length == LENGTHS[0]:
+        bench.run_unrecorded(command)
+    bench.run(dataset, "demarcate", command)
     found = read_domains(out)[["start", "end"]].to_numpy()
     bench.record(dataset, "demarcate", "boundary_f1", boundary_f1(found, planted.boundaries, BIN_SIZE))

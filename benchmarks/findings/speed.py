@@ -4,11 +4,11 @@ import io
 import time
 
 import numpy as np
-import pandas as pd
 from anndata import AnnData
 
 import demarcate
 from benchmarks.bench import Bench
+from benchmarks.findings.steps import random_outcomes
 from demarcate.analysis.cohort import Study
 from demarcate.io.quality import measure_quality
 from demarcate.io.tables import write_table
@@ -20,8 +20,7 @@ pl = demarcate.pl
 def _time(bench: Bench, name: str, cells: AnnData) -> None:
     """The calls, with the cohort's tables written and the figures saved as in a report."""
     patients, rng = cells.obs["patient"].cat.categories, np.random.default_rng(0)
-    clinical = pd.DataFrame({"patient": patients, "time_days": rng.integers(30, 2000, len(patients))})
-    clinical = clinical.assign(status=np.resize(["Dead", "Alive"], len(patients)))
+    clinical = random_outcomes(patients)
     cells.obs["named"], genes = cells.obs["layer"], list(cells.var_names[:4])
     first, cells.obsm["X_own"] = cells.obs["layer"].iloc[0], rng.standard_normal((cells.n_obs, 20), "f4")
     wall, cpu = time.perf_counter(), time.process_time()

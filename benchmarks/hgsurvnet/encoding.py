@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.bench import SEEDS, Bench, tool_on
+from benchmarks.bench import SEEDS, Bench
 from demarcate.core.encoders.files import fetch_encoder
 from demarcate.core.encoders.precision import mean_cosine
 from demarcate.io.slides.bag import Bag, read_bag
@@ -20,13 +20,12 @@ _OURS = (
 )
 
 
-def encode(bench: Bench, name: str, slide: Path, n_patches: int, *, threads: int = 1, seed: int = 0) -> Bag:
+def encode(bench: Bench, name: str, slide: Path, n_patches: int, *, seed: int = 0) -> Bag:
     """Nothing in the encoding is random, so `seed` only numbers the runs."""
     fetch_encoder(DEFAULT_ENCODER)
-    tool = tool_on(threads)
-    bench.run(name, tool, [sys.executable, "-c", _OURS, slide, n_patches], threads=threads, seed=seed)
+    bench.run(name, "demarcate", [sys.executable, "-c", _OURS, slide, n_patches], seed=seed)
     bag = read_bag(bench.scratch / "ours.h5")
-    bench.record(name, tool, "patches", len(bag.features), seed=seed, note=bag.precision)
+    bench.record(name, "demarcate", "patches", len(bag.features), seed=seed, note=bag.precision)
     return bag
 
 

@@ -2,15 +2,20 @@
 
 The model is ours without its network, which would take days: ridge Cox, the further summaries, their
 weighing on inner folds, and the covariates.
+
+The peer is scikit-survival's ridge Cox on the mean features of the same cohorts, with the same folds. It has
+no interval for the C-index, so its finding is a log-rank p under 0.05 between the halves of its held-out
+risks.
 """
 
+from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 import torch
 
-from benchmarks.bench import Bench
+from benchmarks.bench import Bench, peer_bin
 from demarcate.analysis.metrics import overall
 from demarcate.analysis.risk_evaluation import evaluate_risks
 from demarcate.analysis.survival import log_rank_p
@@ -39,16 +44,34 @@ def measure(bench: Bench) -> None:
             found = pd.DataFrame(_findings(pool, stage_effect, seed) for seed in range(n_cohorts))
             for metric, rate in found.mean().items():
                 bench.record(name, "demarcate", metric, rate, note="simulated")
+    _ridge_cox(bench, pool, *COHORTS[0])
 
 
-def _findings(pool: np.ndarray, stage_effect: float, seed: int) -> dict[str, bool]:
+def _ridge_cox(bench: Bench, pool: np.ndarray, name: str, stage_effect: float, n_cohorts: int) -> None:
+    cohorts = [_cohort(pool, stage_effect, seed) for seed in range(n_cohorts)]
+    np.savez(
+        bench.scratch / "cohorts.npz",
+        means=[[patient.mean for patient in patients] for patients, _ in cohorts],
+        **{key: [table[key].tolist() for _, table in cohorts] for key in ("time", "event", "fold")},
+    )
+    peer = [peer_bin("scikit_survival") / "python", Path(__file__).with_name("peer_cox.py"), "cohorts.npz"]
+    rate = bench.run_unrecorded(peer).last_number
+    bench.record(name, "scikit-survival", "log_rank_significant", rate, note="simulated")
+
+
+def _cohort(pool: np.ndarray, stage_effect: float, seed: int) -> tuple[np.ndarray, pd.DataFrame]:
     rng = np.random.default_rng([seed, 1])
     patients, stage = rng.choice(pool, N_PATIENTS, replace=False), rng.normal(size=N_PATIENTS)
     death, last_seen = rng.exponential(np.exp(-stage_effect * stage)), rng.uniform(0, 1.5, N_PATIENTS)
     table = pd.DataFrame({"time": np.minimum(death, last_seen), "event": death < last_seen, "fold": ""})
     table["site"] = rng.integers(N_SITES, size=N_PATIENTS).astype(str)
     table["fold"] = assign_folds(table, n_folds=None, split="auto", seed=seed)
-    clinical = pd.DataFrame({"stage": stage} if stage_effect else {}, table.index)
+    return patients, table.assign(covariate_stage=stage)
+
+
+def _findings(pool: np.ndarray, stage_effect: float, seed: int) -> dict[str, bool]:
+    patients, table = _cohort(pool, stage_effect, seed)
+    clinical = pd.DataFrame({"stage": table["covariate_stage"]} if stage_effect else {}, table.index)
     table = table.join(_out_of_fold("hgsurvnet", patients, table, clinical, seed))
     survival, folds = Survival.of(table), table["fold"].to_numpy(str)
     ours = Concordance(table["risk"].to_numpy(), survival, folds)
@@ -58,7 +81,6 @@ def _findings(pool: np.ndarray, stage_effect: float, seed: int) -> dict[str, boo
         return {"interval_excludes_half": not low <= 0.5 <= high, "log_rank_significant": p < 0.05}
     table["risk_clinical"] = _out_of_fold("clinical", patients, table, clinical, seed)["risk"]
     gains = ours.lead_over(Concordance(table["risk_clinical"].to_numpy(), survival, folds))[1] > 0
-    table["covariate_stage"] = stage
     return {"added_value_claimed": gains and adds_to_covariates(overall(evaluate_risks(table).metrics))}
 
 

@@ -1,15 +1,15 @@
-"""Simulated cohorts up to 1,000 slides of 2,000 patches with 1,024 features. The size counts patches."""
+"""Simulated cohorts up to 400 slides of 2,000 patches with 1,024 features. The size counts patches."""
 
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from benchmarks.bench import Bench, tool_on
+from benchmarks.bench import Bench
 from benchmarks.configs import Block, in_one_process, overall_scores
 from benchmarks.hgsurvnet.cohorts import cohort_block
 from demarcate.simulate.survival import write_feature_cohort
 
-SLIDES_AND_PATCHES = ((100, 200), (100, 2000), (1000, 2000))
+SLIDES_AND_PATCHES = ((40, 200), (40, 2000), (400, 2000))
 N_FEATURES = 1024
 # A fixed number of epochs, so that time follows size alone. Memory depends on neither epochs nor folds.
 SETTINGS = {"folds": 2, "epochs": 5, "baselines": []}
@@ -28,10 +28,9 @@ def simulated_cohort(bench: Bench, n_slides: int, n_patches: int, seed: int) -> 
     shutil.rmtree(folder)
 
 
-def run_size(bench: Bench, n_slides: int, n_patches: int, thread_counts: tuple[int, ...] = (1,)) -> None:
+def run_size(bench: Bench, n_slides: int, n_patches: int) -> None:
     dataset = f"simulated_{n_slides * n_patches}"
     with simulated_cohort(bench, n_slides, n_patches, seed=0) as block:
-        for threads in thread_counts:
-            command, results = in_one_process(bench, block)
-            bench.run(dataset, tool_on(threads), command, threads=threads)
+        command, results = in_one_process(bench, block)
+        bench.run(dataset, "demarcate", command)
     bench.record(dataset, "demarcate", "c_index", overall_scores(results)["c_index"])

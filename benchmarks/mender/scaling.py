@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from benchmarks.bench import Bench, tool_on
+from benchmarks.bench import Bench
 from benchmarks.mender.speed import ours
 from demarcate.analysis.partitions import agreement
 from demarcate.simulate.xenium import simulate_cells
@@ -15,7 +15,7 @@ def measure(bench: Bench) -> None:
         run_size(bench, size)
 
 
-def run_size(bench: Bench, size: int, thread_counts: tuple[int, ...] = (1,)) -> None:
+def run_size(bench: Bench, size: int) -> None:
     path, out = bench.scratch / "cells.parquet", bench.scratch / "domains.tsv"
     dataset, cells = f"simulated_{size}", simulate_cells(size)
     truth = cells.pop("domain")
@@ -23,6 +23,5 @@ def run_size(bench: Bench, size: int, thread_counts: tuple[int, ...] = (1,)) -> 
     command = [*ours(states="cell_type"), path, truth.nunique(), out]
     if size == SIZES[0]:
         bench.run_unrecorded(command)
-    for threads in thread_counts:
-        bench.run(dataset, tool_on(threads), command, threads=threads)
+    bench.run(dataset, "demarcate", command)
     bench.record(dataset, "demarcate", "NMI", agreement(truth, pd.read_csv(out, header=None)[0])["NMI"])

@@ -1,4 +1,4 @@
-"""Where the answer could mislead: shallow cells, shuffled or unknown tissue, cores, and the open number."""
+"""Where the answer could mislead: shallow cells, unknown tissue, cores, and the open number."""
 
 import numpy as np
 
@@ -9,14 +9,12 @@ from demarcate.core.expression import library_sizes
 from demarcate.io.sample import Sample
 from demarcate.io.spatial.read import read_spatial
 
-N_SHUFFLES = 20
 SHALLOW_MEDIAN = 5
 
 
 def measure(bench: Bench) -> None:
     _depth(bench)
     _cores(bench)
-    _nulls(bench)
     _mapping(bench)
     cells = demarcate.read(bench.data / "cells/mibi_tnbc_34patients.csv.gz")
     for seed in range(5):
@@ -49,18 +47,6 @@ def _cores(bench: Bench) -> None:
         bench.record(
             "osmfish_cores", tool, "NMI", scores_by_slice(cells, truth, cut.obs["mender"])["NMI"].mean()
         )
-
-
-def _nulls(bench: Bench) -> None:
-    for name, tissue, parameters in (("counts", "mpfc", {}), ("types", "osmfish", {"states": "cell_type"})):
-        cells = TISSUES[tissue].read(bench.data)[0]
-        cells = cells[cells.obs["slice"] == cells.obs["slice"].iloc[0]].copy()
-        for seed in range(N_SHUFFLES):
-            cells.obsm["spatial"] = np.random.default_rng(seed).permutation(cells.obsm["spatial"])
-            demarcate.mender(cells, seed=seed, **parameters)
-            bench.record(
-                f"shuffled/{name}", "demarcate", "one_domain", cells.obs["mender"].nunique() == 1, seed=seed
-            )
 
 
 def _mapping(bench: Bench) -> None:

@@ -17,7 +17,7 @@ from demarcate.methods.stconvm.graphs import nearest_graph, neighbour_average
 
 
 def measure(bench: Bench) -> None:
-    score_config(bench, Path(__file__).with_suffix(".yaml"), lambda dataset: SEEDS)
+    score_config(bench, Path(__file__).with_suffix(".yaml"), SEEDS)
     _summarise(bench)
     for section in ("151673", "151674"):
         _held_out_counts(bench, section)

@@ -19,10 +19,7 @@ from demarcate.simulate.visium import write_visium
 def measure(bench: Bench) -> None:
     _image_only_boundary(bench)
     _full_resolution(bench)
-    # A run of the paper's model costs ten of the default's.
-    score_config(
-        bench, Path(__file__).with_suffix(".yaml"), lambda name: SEEDS[: 1 if name == "paper" else 2]
-    )
+    score_config(bench, Path(__file__).with_suffix(".yaml"), SEEDS[:1])
 
 
 def _image_only_boundary(bench: Bench) -> None:

@@ -1,6 +1,6 @@
 """Time and memory on simulated Visium HD bins with an image, from a section's 4,000 to 400,000."""
 
-from benchmarks.bench import Bench, tool_on
+from benchmarks.bench import Bench
 from benchmarks.stconvm.speed import N_LAYERS, ours, record_ari
 from demarcate.simulate.visium import write_visium
 
@@ -12,11 +12,10 @@ def measure(bench: Bench) -> None:
         run_size(bench, size)
 
 
-def run_size(bench: Bench, size: int, thread_counts: tuple[int, ...] = (1,)) -> None:
+def run_size(bench: Bench, size: int) -> None:
     dataset, folder = f"simulated_{size}", bench.scratch / str(size)
     write_visium(folder, n_spots=size, n_genes=2000, n_domains=N_LAYERS, depth=200, fold=2, hd=True)
     if size == SIZES[0]:
         bench.run_unrecorded(ours(folder))
-    for threads in thread_counts:
-        bench.run(dataset, tool_on(threads), ours(folder), threads=threads)
+    bench.run(dataset, "demarcate", ours(folder))
     record_ari(bench, dataset, "demarcate", folder)

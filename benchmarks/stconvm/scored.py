@@ -1,6 +1,6 @@
 """Scoring the analyses of a config without drawing their figures, which would take longer than the method."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -21,8 +21,8 @@ from demarcate.methods.stconvm.preprocess import expression_features
 from demarcate.methods.stconvm.settings import LeidenSettings
 
 
-def score_config(bench: Bench, config: Path, seeds_of: Callable[[str], Sequence[int]]) -> None:
-    """Record each analysis as `demarcate:<name>` on `<data set>/<sample>`, under its data set's seeds."""
+def score_config(bench: Bench, config: Path, seeds: Sequence[int]) -> None:
+    """Record each analysis as `demarcate:<name>` on `<data set>/<sample>`. Leiden gets one seed."""
     done = {}
 
     def once(key, compute):
@@ -41,7 +41,7 @@ def score_config(bench: Bench, config: Path, seeds_of: Callable[[str], Sequence[
             settings = analysis.settings.model_copy(
                 update={"n_domains": None if analysis.name == "open" else number}
             )
-            for seed in seeds_of(analysis.dataset.name):
+            for seed in seeds[: 1 if isinstance(settings, LeidenSettings) else None]:
                 if isinstance(settings, LeidenSettings):
                     found = cluster_by_leiden(
                         adata, expression_features(adata, settings, seed), settings, seed

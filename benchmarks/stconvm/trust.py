@@ -1,4 +1,4 @@
-"""Where the answer could mislead: shuffled tissue, the number of domains, tissue cores, and batches."""
+"""Where the answer could mislead: the number of domains, tissue cores, and batches."""
 
 from collections.abc import Sequence
 
@@ -15,11 +15,9 @@ from demarcate.io.spatial.read import read_labelled
 from demarcate.io.spatial.stack import stack_samples
 
 PLAIN = {"use_image": False, "denoise": False}
-N_SHUFFLES = 20
 
 
 def measure(bench: Bench) -> None:
-    _nulls(bench)
     _cores(bench)
     _lesion(bench)
     _patients(bench)
@@ -31,7 +29,7 @@ def _dlpfc(bench: Bench, section: str = "151673") -> tuple[AnnData, pd.Series]:
     return read_labelled(Sample(sample=section, path=folder, labels={"path": folder / "labels.tsv"}))
 
 
-def _her2st(bench: Bench, name: str) -> AnnData:
+def her2st(bench: Bench, name: str) -> AnnData:
     folder = bench.data / "visium/her2st" / name
     files = {"path": folder / f"{name}.tsv.gz", "positions": folder / f"{name}_selection.tsv"}
     return read_labelled(Sample(sample=name, **files))[0]
@@ -40,19 +38,6 @@ def _her2st(bench: Bench, name: str) -> AnnData:
 def _in_slices(counts: sparse.csr_matrix, xy: np.ndarray, slices: Sequence[int]) -> AnnData:
     obs = pd.DataFrame({"slice": pd.Categorical(map(str, slices))}).rename(index=str)
     return AnnData(counts, obs=obs, obsm={"spatial": xy})
-
-
-def _nulls(bench: Bench) -> None:
-    """The test of structure sees only the 30 leading components, so the rest are spared."""
-    features = demarcate.read(bench.data / "visium/dlpfc/151673/pca200.h5ad")
-    for name, spots, source in (("151673", features, "X"), ("her2st_A1", _her2st(bench, "A1"), None)):
-        for seed in range(N_SHUFFLES):
-            spots.obsm["spatial"] = np.random.default_rng(seed).permutation(spots.obsm["spatial"])
-            demarcate.stconvm(spots, **PLAIN, features=source, n_pcs=30, network=False, seed=seed)
-            is_one = spots.obs["stconvm"].nunique() == 1
-            bench.record(f"shuffled/{name}", "demarcate", "one_domain", is_one, seed=seed)
-    demarcate.stconvm(features, **PLAIN, features="X", n_domains=7)
-    bench.record("shuffled/151673", "demarcate", "confidence", features.obs["stconvm_confidence"].mean())
 
 
 def _numbers(bench: Bench) -> None:
@@ -106,7 +91,7 @@ def _lesion(bench: Bench) -> None:
 
 
 def _patients(bench: Bench) -> None:
-    spots = stack_samples([_her2st(bench, name) for name in ("A1", "B1", "D1", "E1", "H1")])
+    spots = stack_samples([her2st(bench, name) for name in ("A1", "B1", "D1", "E1", "H1")])
     spots.obs["condition"] = np.where(spots.obs["sample"].isin(["A1", "B1"]), "first", "second")
     demarcate.stconvm(spots, **PLAIN, n_domains=6)
     bench.record(

@@ -1,9 +1,10 @@
 """Counts of real width from file to report, at 100,000 and a million cells, and a mapping between them.
 
-It takes about a quarter of an hour and 40 GB of disk. Each step is a process of its own, as in a real run.
+It takes about a quarter of an hour and 36 GB of disk. Each step is a process of its own, as in a real run.
 """
 
 import math
+import shutil
 import sys
 import time
 from pathlib import Path
@@ -21,9 +22,13 @@ from demarcate.methods.wnn.settings import MappingSettings
 from demarcate.simulate.atlas import write_atlas
 
 SIZES = (100_000, 1_000_000)
+_BYTES_A_CELL = 36_000
+"""On disk, the counts stand three times: as the input, among the work files, and in the result."""
 
 
 def measure(bench: Bench) -> None:
+    if shutil.disk_usage(bench.scratch).free < (needed := _BYTES_A_CELL * SIZES[1]):
+        sys.exit(f"The atlas needs {needed / 1e9:.0f} GB in {bench.scratch.parent}. Point TMPDIR elsewhere.")
     runs = [_run(bench, size, run) for run, size in enumerate(SIZES)]
     first, last = ({step["step"]: step["cpu_seconds"] for step in steps_of(one)}["embed"] for one in runs)
     bench.record("atlas", "demarcate", "graph_exponent", math.log(last / first, SIZES[1] / SIZES[0]))
@@ -47,6 +52,8 @@ def _run(bench: Bench, size: int, run: int) -> Path:
             bench.record(dataset, "demarcate", f"{step['step']}_{metric}", step[metric])
     bench.record(dataset, "demarcate", "purity", overall_scores(results)["purity"])
     record_recall(bench, dataset, results)
+    shutil.rmtree(folder / "work")
+    (results / "result.h5mu").unlink()
     return results
 
 

@@ -1,4 +1,4 @@
-"""The whole chain, from a 10x file of simulated CITE-seq to the results, at up to a million cells."""
+"""The whole chain, from a 10x file of simulated CITE-seq to the results. atlas.py has a million cells."""
 
 from pathlib import Path
 from typing import Any
@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from benchmarks.bench import Bench, tool_on
+from benchmarks.bench import Bench
 from benchmarks.configs import in_one_process, overall_scores, steps_of
 from demarcate.io.bundle import read_bundle
 from demarcate.methods.wnn.graph import unit_length
 from demarcate.simulate.multimodal import simulate_cite_seq, write_sample
 
-SIZES = (10_000, 100_000, 1_000_000)
+SIZES = (1_000, 10_000, 100_000)
 _CELLS_CHECKED = 200
 
 
@@ -28,16 +28,15 @@ def write_cells(bench: Bench, name: str, n_cells: int, **shape: Any) -> dict[str
     return {"samples": [sample], "analyses": {"wnn": {}}}
 
 
-def run_size(bench: Bench, size: int, thread_counts: tuple[int, ...] = (1,)) -> None:
+def run_size(bench: Bench, size: int) -> None:
     dataset, block = f"simulated_{size}", write_cells(bench, "cells", size, n_genes=300, depth=200)
     if size == SIZES[0]:
         bench.run_unrecorded(in_one_process(bench, block)[0])
-    for threads in thread_counts:
-        command, results = in_one_process(bench, block)
-        bench.run(dataset, tool_on(threads), command, threads=threads)
+    command, results = in_one_process(bench, block)
+    bench.run(dataset, "demarcate", command)
     bench.record(dataset, "demarcate", "purity", overall_scores(results)["purity"])
     steps = {step["step"]: step for step in steps_of(results)}
-    bench.record(dataset, tool_on(threads), "graph_cpu_seconds", steps["embed"]["cpu_seconds"])
+    bench.record(dataset, "demarcate", "graph_cpu_seconds", steps["embed"]["cpu_seconds"])
     record_recall(bench, dataset, results)
 
 

@@ -6,7 +6,7 @@ from importlib import import_module
 import pandas as pd
 import pytest
 
-from benchmarks.bench import COLUMNS, ROOT, TWO_THREADS, Bench
+from benchmarks.bench import COLUMNS, ROOT, Bench
 from benchmarks.interfaces import profile
 from benchmarks.summary import KEYS, write_summary
 from demarcate.simulate.contacts import plant_tads, write_cool
@@ -21,7 +21,7 @@ def summary_of(folder, **sections):
     return pd.read_csv(folder / "summary.tsv", sep="\t", dtype={"dataset": str})
 
 
-def test_the_summary_has_each_figure_once_with_its_spread_exponent_and_gain(tmp_path):
+def test_the_summary_has_each_figure_once_with_its_spread_and_exponent(tmp_path):
     summary = summary_of(
         tmp_path,
         accuracy=[("007", "demarcate", "NMI", value) for value in (0.5, 0.6, 1.0)],
@@ -29,8 +29,6 @@ def test_the_summary_has_each_figure_once_with_its_spread_exponent_and_gain(tmp_
         speed_peers=[("007", "banksy", "cpu_seconds", 30)],
         scaling=[
             *((f"simulated_{n}", "demarcate", "cpu_seconds", 3 * n**1.5) for n in (1, 100, 10_000)),
-            ("simulated_100", "demarcate", "wall_seconds", 9),
-            ("simulated_100", TWO_THREADS, "wall_seconds", 6),
         ],
     )
     assert list(summary.columns[:5]) == [*KEYS, "value"] and not summary.duplicated(KEYS).any()
@@ -40,7 +38,6 @@ def test_the_summary_has_each_figure_once_with_its_spread_exponent_and_gain(tmp_
     ]
     values = figures["value"].to_dict()
     assert values["demarcate", "cpu_seconds_exponent"] == pytest.approx(1.5)
-    assert values["demarcate", "second_core_gain"] == 1.5
     assert {path.stem for path in tmp_path.glob("mender/*.png")} == {"accuracy", "speed", "scaling"}
 
 
@@ -54,12 +51,32 @@ def test_a_run_gets_its_threads_and_is_charged_for_the_memory_of_its_children(tm
     assert [row[3] for row in bench.rows] == ["cpu_seconds", "wall_seconds", "peak_mb"]
 
 
-def test_every_section_loads_and_none_hides_a_standard_module_from_the_peers():
+def test_every_section_loads_and_is_listed_and_none_hides_a_standard_module_from_the_peers():
     modules = list(ROOT.glob("benchmarks/*/*.py"))
     assert not {path.stem for path in [*modules, *ROOT.glob("benchmarks/*.py")]} & sys.stdlib_module_names
     sections = [path for path in modules if "\ndef measure(" in path.read_text()]
     loaded = [import_module(f"benchmarks.{path.parent.name}.{path.stem}").measure for path in sections]
-    assert len(loaded) >= 25
+    listed = pd.read_csv(ROOT / "benchmarks/sections.tsv", sep="\t")
+    assert sorted(zip(listed["method"], listed["section"], strict=True)) == sorted(
+        tuple(measure.__module__.split(".")[1:]) for measure in loaded
+    )
+
+
+def test_the_second_core_is_timed_up_to_the_method_and_a_run_that_compiles_is_made_again(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    note = "print('{}', os.environ['OMP_NUM_THREADS'], file=open('runs', 'a'), flush=True)"
+    python = {
+        "imports": "import os; open('kernel.nbc', 'w')",
+        "method": note.format("method"),
+        "later": note.format("later"),
+    }
+    profile(bench := Bench("mender", tmp_path), "small", {}, launchers=[], second_core=True, **python)
+    assert (tmp_path / "runs").read_text().splitlines() == ["method 2", "later 2"] * 2 + ["method 1"]
+    figures = {row[2:4]: row[4] for row in bench.rows}
+    one, two = (figures[f"demarcate:{tool}", "method_seconds"] for tool in ("python_1_thread", "python"))
+    assert len(figures) == len(bench.rows) and figures["demarcate", "second_core_gain"] == one / two
 
 
 @pytest.mark.slow
@@ -67,7 +84,8 @@ def test_a_profile_covers_every_step_through_every_interface(tmp_path):
     write_cool(tmp_path / "map.cool", {"chr1": plant_tads(10_000_000, 0)}, 50_000, 50_000, 0)
     bench = Bench("mender", tmp_path)
     block = {"samples": [{"sample": "map", "path": "map.cool"}], "analyses": {"atlantic": {}}}
-    profile(bench, "small", block, imports="from demarcate import atlantic", method="atlantic('map.cool')")
+    python = {"imports": "from demarcate import atlantic", "method": "atlantic('map.cool')"}
+    profile(bench, "small", block, **python)
     summary = summary_of(tmp_path, steps=[row[1:5] for row in bench.rows])
     metrics = summary.groupby("tool")["metric"].agg(set)
     steps = {f"{name}_seconds" for name in ("preprocess", "embed", "cluster", "evaluate", "around_method")}
