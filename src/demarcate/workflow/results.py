@@ -9,7 +9,7 @@ from pathlib import Path
 from demarcate.errors import InputError
 from demarcate.workflow.keys import Keys
 from demarcate.workflow.records import RECORDS, Record, record_path, records_in
-from demarcate.workflow.users_files import shelter
+from demarcate.workflow.users_files import beside, shelter
 
 RESULTS = Path("results")
 _RELEASED_LISTING = ".files.json"
@@ -81,6 +81,13 @@ class Results:
             for name in _OUTPUT_FOLDERS:
                 if (folder := analysis.folder / name).is_dir():
                     shelter(folder, ours.get(str(folder), released or None))
+
+    def make_room_for(self, outputs: Iterable[Path]) -> None:
+        """Beside the results of version 0.1.0, a user's file may have the name of a newer result."""
+        listed = cache(_released_files)
+        for path in outputs:
+            if path.is_file() and (ours := listed(path.parent)) and str(path) not in ours:
+                path.rename(beside(path))
 
     def withdraw(self, titles: Iterable[str]) -> None:
         """Remove what is outdated of these analyses and data sets, lest it outlive a run that fails."""

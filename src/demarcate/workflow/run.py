@@ -115,6 +115,7 @@ class Run:
         jobs = list(jobs)
         self._check_genes({job.wildcards.get("dataset") for job in jobs if job.wildcards.get("preprocess")})
         wildcards = [job.wildcards for job in jobs if any(path.startswith("results") for path in job.output)]
+        self.results.make_room_for(Path(path) for job in jobs for path in job.output)
         self.results.withdraw(filter(None, (one.get("analysis") or one.get("dataset") for one in wildcards)))
         if on_cluster:
             from demarcate.workflow.prefetch import fetch_encoders_for_nodes

@@ -17,11 +17,27 @@ def _shelter(folder: Path) -> Path:
     return folder.parent / RECORDS / "yours" / folder.name
 
 
+def _mixed_mark(folder: Path) -> Path:
+    """Exists while the shelter may also hold earlier files of ours."""
+    return _shelter(folder).with_suffix(".mixed")
+
+
+def beside(path: Path) -> Path:
+    """A free name for a user's file whose own name a result has taken."""
+    while path.exists() or path.is_symlink():
+        path = path.with_stem(f"{path.stem}.yours")
+    return path
+
+
 def shelter(folder: Path, ours: Collection[str] | None) -> None:
     """Copy the files of `folder` that are not `ours` to a safe place. None means that no record tells."""
     if ours is not None:
         # The folder is whole, so what is missing from it was deleted on purpose.
         shutil.rmtree(_shelter(folder), ignore_errors=True)
+        _mixed_mark(folder).unlink(missing_ok=True)
+    elif files_in(folder):
+        _mixed_mark(folder).parent.mkdir(parents=True, exist_ok=True)
+        _mixed_mark(folder).touch()
     for path in files_in(folder):
         if str(path) not in (ours or ()):
             copy = _shelter(folder) / path.relative_to(folder)
@@ -34,11 +50,13 @@ def shelter(folder: Path, ours: Collection[str] | None) -> None:
 
 
 def bring_back(folder: Path) -> None:
-    """Return the sheltered files to the new `folder`, but for those whose name it has taken."""
+    """Return the sheltered files to the new `folder`. One that may be ours gives way to its successor."""
     if not _shelter(folder).is_dir():
         return
     for copy in files_in(_shelter(folder)):
-        if not (path := folder / copy.relative_to(_shelter(folder))).exists():
+        path = folder / copy.relative_to(_shelter(folder))
+        if not (path.exists() and _mixed_mark(folder).exists()):
             path.parent.mkdir(parents=True, exist_ok=True)
-            copy.replace(path)
+            copy.replace(beside(path))
+    _mixed_mark(folder).unlink(missing_ok=True)
     shutil.rmtree(_shelter(folder))
