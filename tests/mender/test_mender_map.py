@@ -1,8 +1,12 @@
 import h5py
 import numpy as np
+import pandas as pd
 import pytest
+from anndata import AnnData
 
 import demarcate
+from demarcate.analysis.domains.result import DomainResult
+from demarcate.analysis.domains.scores import score_mapping
 from demarcate.errors import InputConcern, InputError
 
 
@@ -68,3 +72,9 @@ def test_other_files_and_later_versions_are_refused(stripes, references, tmp_pat
     path.write_text("text")
     with pytest.raises(InputError, match="cannot be read as a MENDER reference"):
         demarcate.mender_map(stripes(), path)
+
+
+def test_cells_that_were_left_out_do_not_spoil_the_mean_score():
+    obs = pd.DataFrame({"label": pd.Categorical(["a", "b", None]), "score": [1, 0.5, np.nan]}, list("xyz"))
+    metrics = score_mapping(DomainResult(AnnData(obs=obs, obsm={"spatial": np.eye(3, 2)}), "label"), None)
+    assert metrics[["metric", "value", "n"]].to_numpy().tolist() == [["mean_score", 0.75, 2]]

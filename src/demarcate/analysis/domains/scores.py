@@ -79,8 +79,8 @@ def score_transfer(
 
 def score_mapping(result: DomainResult, truth: pd.Categorical | None) -> pd.DataFrame:
     """The metrics of labels that a reference gave, with their `score` in `obs`."""
-    metrics, labels = Metrics(), result.domains
-    metrics.add("mean_score", float(np.mean(result.adata.obs["score"].to_numpy())), n=len(labels))
+    metrics, labels, scores = Metrics(), result.domains, result.adata.obs["score"]
+    metrics.add("mean_score", float(scores.mean()), n=scores.count())
     if truth is not None:
         score_transfer(
             metrics, truth, labels, {(part.sample, part.name): part.rows for part in result.slices}

@@ -57,11 +57,11 @@ def _fold_unit(obs: pd.DataFrame) -> str:
 
 def show_mapping(summary: Summary, result: DomainResult, metrics: pd.DataFrame) -> None:
     obs, labels, scores = result.adata.obs, result.domains, overall(metrics)
-    doubtful = (obs["score"] < LOW_SCORE).mean()
+    doubtful = (obs["score"].dropna() < LOW_SCORE).mean()
     summary.headline = (
-        f"MENDER gives the {len(obs):,} {result.unit} {len(labels.categories)} of the reference's labels, of "
-        f"which {labels.value_counts().idxmax()} is the commonest. For {doubtful:.0%} of "
-        "them the label fits poorly: they lie on a border, or in tissue that the reference lacks."
+        f"MENDER gives {obs['label'].count():,} {result.unit} {len(labels.categories)} of the reference's "
+        f"labels, of which {labels.value_counts().idxmax()} is the commonest. For {doubtful:.0%} of them the "
+        "label fits poorly: they lie on a border, or in tissue that the reference lacks."
     )
     figure = label_maps(result.slices, result.xy, labels, result.colours, "Label")
     summary.figure("labels", figure, "The transferred labels.", lead=True)
