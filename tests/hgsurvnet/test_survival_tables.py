@@ -9,7 +9,7 @@ import pytest
 from demarcate.errors import InputConcern, InputError
 from demarcate.io.clinical.join import join, patient_outcomes
 from demarcate.io.clinical.read import read_clinical
-from demarcate.io.clinical.recognise import clinical_block
+from demarcate.io.clinical.recognise import clinical_questions
 from demarcate.io.sample import Clinical, Sample
 
 
@@ -135,9 +135,9 @@ def test_init_learns_what_a_table_leaves_open(tmp_path):
     texts = {"a": "patient,days,event\nA,900,1", "b": "patient,days,status\nA,900,1", "c": "id,x,y\n1,2,3"}
     for name, text in texts.items():
         (tmp_path / f"{name}.csv").write_text(text)
-    assert clinical_block(tmp_path / "a.csv") == ({}, [])
-    assert "event_value" in clinical_block(tmp_path / "b.csv")[1][0]
-    assert clinical_block(tmp_path / "c.csv") is None
+    assert clinical_questions(tmp_path / "a.csv") == []
+    assert "event_value" in clinical_questions(tmp_path / "b.csv")[0]
+    assert clinical_questions(tmp_path / "c.csv") is None
 
 
 @pytest.mark.parametrize(

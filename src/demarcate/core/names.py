@@ -1,5 +1,6 @@
-"""The order in which names are listed, and genes by their names."""
+"""How names and numbers are listed, and genes by their names."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 
@@ -28,3 +29,9 @@ def gene_columns(names: Iterable[object], genes: Sequence[str]) -> list[int]:
 def listed(names: Sequence[str]) -> str:
     """As in a sentence: a, b and c."""
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def span(values: Iterable[float], form: str) -> str:
+    """Such as `3 to 5`, or `3` if both ends are written alike. NaN is passed over."""
+    known = [value for value in values if not math.isnan(value)] or [math.nan]
+    return " to ".join(dict.fromkeys(format(value, form) for value in (min(known), max(known))))

@@ -12,7 +12,7 @@ import h5py
 
 from demarcate.errors import InputError
 from demarcate.io.archives import member_names
-from demarcate.io.clinical.recognise import clinical_block
+from demarcate.io.clinical.recognise import clinical_questions
 from demarcate.io.contacts.recognise import contact_format, cooler_group
 from demarcate.io.counts.files import is_mtx, is_zarr, zarr_table
 from demarcate.io.counts.matrix import explaining_broken
@@ -74,7 +74,9 @@ def kind_of(path: Path) -> Kind | None:
     if is_image(path):
         return "slide"
     if is_archive(path) or name.endswith(".json"):
-        return "outcomes" if clinical_block(path) else "slide set" if _holds_slides(path) else None
+        if clinical_questions(path) is not None:
+            return "outcomes"
+        return "slide set" if _holds_slides(path) else None
     if is_mtx(path) or name.endswith(".h5mu"):
         return _matrix_kind(path)
     if contact_format(path):
@@ -145,7 +147,7 @@ def _table_kind(path: Path) -> Kind | None:
     if position_columns(header[:_WIDEST_OUTCOMES], _ANY_SAMPLE):
         return "cell table"
     is_numeric = bool(rows) and all(len(row) > 2 and all(map(_NUMBER.fullmatch, row[1:])) for row in rows)
-    if not (is_numeric and len(header) > _WIDEST_OUTCOMES) and clinical_block(path):
+    if not (is_numeric and len(header) > _WIDEST_OUTCOMES) and clinical_questions(path) is not None:
         return "outcomes"
     return "counts" if is_numeric else None
 

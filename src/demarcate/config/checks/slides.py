@@ -1,11 +1,11 @@
 """What `demarcate check` can tell about slides in seconds."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from demarcate.config.analysis import Analysis
 from demarcate.config.checks.findings import Findings
 from demarcate.config.slides import slides_of
+from demarcate.core.names import span
 from demarcate.errors import InputError, examples
 from demarcate.io.sample import Sample
 from demarcate.io.slides.bag import read_bag
@@ -46,14 +46,10 @@ def _check_files(slides: list[Sample], settings: Any, findings: Findings) -> Non
             (findings.concerns if settings.skip_bad_slides else findings.lines).append(str(error))
     reading = f"{len(wanted):,} ({examples(wanted)})"
     if scales:
-        reading += f", scanned at {_span(scales, '.3g')} µm a pixel"
+        reading += f", scanned at {span(scales, '.3g')} µm a pixel"
     if shapes:
         patches, widths = zip(*shapes, strict=True)
-        reading += f", as ready features: {_span(patches, ',')} patches of {_span(widths, ',')} values"
+        reading += f", as ready features: {span(patches, ',')} patches of {span(widths, ',')} values"
     findings.state("Slides", reading)
     if unwanted:
         findings.state("Left out by tcga_slides", f"{len(unwanted):,} ({examples(unwanted)})")
-
-
-def _span(values: Sequence[float], form: str) -> str:
-    return " to ".join(dict.fromkeys(format(value, form) for value in (min(values), max(values))))

@@ -9,7 +9,7 @@ from demarcate.config.init.draft import Row
 from demarcate.config.init.survey import Survey
 from demarcate.errors import examples
 from demarcate.io.clinical.read import NAMES, read_cells
-from demarcate.io.clinical.recognise import clinical_block
+from demarcate.io.clinical.recognise import clinical_questions
 from demarcate.io.column_names import condition_column, patient_column, role_in, role_of
 from demarcate.io.obs import as_text, constant_column, crossed
 from demarcate.io.tables import find_column
@@ -54,7 +54,7 @@ def propose_design(rows: list[Row], survey: Survey) -> dict[str, Any]:
     if table is None:
         return {}
     tell(f"Survival is tested with {table.name}.")
-    for question in (clinical_block(table) or ({}, []))[1]:
+    for question in clinical_questions(table) or ():
         tell(f"Before running, under `clinical`: {question}")
     return {"clinical": {"path": table}}
 

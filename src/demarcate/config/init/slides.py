@@ -2,12 +2,11 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
 from demarcate.config.init.draft import Draft, shared_name, shared_start
 from demarcate.config.init.survey import Survey
 from demarcate.errors import InputError
-from demarcate.io.clinical.recognise import clinical_block
+from demarcate.io.clinical.recognise import clinical_questions
 from demarcate.io.slides.listing import is_manifest, list_slides
 
 _GENERAL_NAME = re.compile(r"(?i)features?|feats|slides?|scans|images|wsis?|svs|(h5|pt)(_files)?")
@@ -65,9 +64,9 @@ def _add_outcomes(draft: Draft, tables: list[Path], survey: Survey) -> None:
         survey.notes.append(f"{draft.name} {unclear if tables else _MISSING_OUTCOMES}")
         return
     table = tables[likeness.index(max(likeness))]
-    block: tuple[dict[str, Any], list[str]] = clinical_block(table) or ({}, [])
-    draft.keys["clinical"] = {"path": table, **block[0]}
+    questions = clinical_questions(table) or ()
+    draft.keys["clinical"] = {"path": table}
     draft.analyses = {"hgsurvnet": {}}
     draft.hint = "To use clinical columns beside the images, add covariates: [age] between the braces."
-    survey.notes += [f"Before running {draft.name}, under `clinical`: {question}" for question in block[1]]
+    survey.notes += [f"Before running {draft.name}, under `clinical`: {question}" for question in questions]
     survey.claim(table)

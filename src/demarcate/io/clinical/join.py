@@ -65,6 +65,10 @@ def _owners(
     return owners
 
 
+def _patients_of(samples: Sequence[Sample]) -> dict[str, str]:
+    return {sample.sample: sample.patient for sample in samples if sample.patient}
+
+
 def _with_patients(rows: pd.DataFrame, given: Mapping[str, str], place: object) -> pd.DataFrame:
     keys = rows["sample"].map(_slide_key)
     of_sheet = keys.map({_slide_key(slide): patient for slide, patient in given.items()}).astype(object)
@@ -136,7 +140,7 @@ def join(
 ) -> Cohort:
     """`unusable` gives the reason for further slides that are already out. `samples` may name patients."""
     slides, unusable = sorted(slides), unusable or {}
-    given = {sample.sample: sample.patient for sample in samples if sample.patient}
+    given = _patients_of(samples)
     rows = _with_patients(table.rows, given, table.path)
     owners = _owners([*slides, *unusable], rows, given, table.path)
     unselected = _owners(slides, table.unselected, given, table.path)
@@ -192,24 +196,21 @@ def join(
 
 def patient_outcomes(table: ClinicalTable, samples: Sequence[Sample] = ()) -> pd.DataFrame:
     """time and event of each patient who has usable ones, whether or not they have slides."""
-    given = {sample.sample: sample.patient for sample in samples if sample.patient}
-    rows = _with_patients(table.rows, given, table.path)
+    rows = _with_patients(table.rows, _patients_of(samples), table.path)
     outcomes = _one_row_a_patient(rows[["time", "event"]], rows["patient"], table.path)
     return outcomes[[not _why_unusable(time, event, table.endpoint) for time, event in outcomes.to_numpy()]]
 
 
 def patient_sites(table: ClinicalTable, samples: Sequence[Sample] = ()) -> pd.Series:
     """Each patient's site, from the table or a barcode, or blank."""
-    given = {sample.sample: sample.patient for sample in samples if sample.patient}
-    rows = _with_patients(table.rows, given, table.path)
+    rows = _with_patients(table.rows, _patients_of(samples), table.path)
     in_barcode = rows["patient"].str.extract(f"^{_TCGA_PATIENT.pattern}")[0]
     return rows["site"].mask(rows["site"].eq(""), in_barcode).groupby(rows["patient"]).first().fillna("")
 
 
 def patient_covariates(table: ClinicalTable, samples: Sequence[Sample] = ()) -> pd.DataFrame:
     """Each patient's covariates, and `age` if the table has one."""
-    given = {sample.sample: sample.patient for sample in samples if sample.patient}
-    rows = _with_patients(table.rows, given, table.path)
+    rows = _with_patients(table.rows, _patients_of(samples), table.path)
     metadata = _one_row_a_patient(table.covariates, rows["patient"], table.path)
     if rows["age"].isna().all() or "age" in metadata:
         return metadata

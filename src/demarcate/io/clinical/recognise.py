@@ -1,7 +1,6 @@
 """Telling whether a file is a table of outcomes, for `demarcate init`."""
 
 from pathlib import Path
-from typing import Any
 
 from demarcate.errors import InputError
 from demarcate.io.clinical.choice import meanings
@@ -14,8 +13,8 @@ _SUFFIXES = {".tsv", ".csv", ".txt", ".xlsx", ".json"}
 _LARGEST_BYTES = 200e6
 
 
-def clinical_block(path: Path) -> tuple[dict[str, Any], list[str]] | None:
-    """The keys that `clinical` needs beside `path`, and what the user must add. None for other files."""
+def clinical_questions(path: Path) -> list[str] | None:
+    """What the user must add to `clinical` beside `path`. None for a file that holds no outcomes."""
     table = clinical_files(path)[0]
     is_table = _SUFFIXES.intersection(map(str.lower, table.suffixes[-2:])) or table.name.startswith(
         "clinical"
@@ -32,5 +31,5 @@ def clinical_block(path: Path) -> tuple[dict[str, Any], list[str]] | None:
     try:
         interpret(cells, Clinical(path=path), ())
     except InputError as question:
-        return {}, [str(question)]
-    return {}, []
+        return [str(question)]
+    return []

@@ -1,7 +1,6 @@
 """What a model remembers of its training cohort, to hold new patients against it."""
 
 import hashlib
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
@@ -14,10 +13,8 @@ from numpy.typing import NDArray
 from demarcate.core.covariates import Covariates
 from demarcate.errors import InputError, concern, examples
 from demarcate.io.clinical.join import Cohort
-from demarcate.io.values import category_key
+from demarcate.io.values import match_categories
 from demarcate.methods.hgsurvnet.patient import Patient
-
-_ARABIC = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 
 
 @dataclass(frozen=True)
@@ -72,12 +69,8 @@ def matched_covariates(table: pd.DataFrame, learned: Covariates, origin: Origin 
 
 def _matched_levels(column: pd.Series, shares: dict[str, float], levels: list[str] | None) -> pd.Series:
     given = column.astype(object).map(lambda one: f"{one:g}" if isinstance(one, float) else one, "ignore")
-    known, found = levels or list(shares), {}
-    for value in given.dropna().unique():
-        for key in (str, category_key, _bare):
-            if len(alike := [level for level in known if key(level) == key(value)]) == 1:
-                found[value] = alike[0]
-                break
+    known = levels or list(shares)
+    found = match_categories(given.dropna().unique(), known)
     matched = given.map(found).astype(object)
     unknown = given[given.notna() & matched.isna()]
     # A model without an origin does not list its rare levels, but its shares leave room for them.
@@ -93,9 +86,3 @@ def _matched_levels(column: pd.Series, shares: dict[str, float], levels: list[st
             f"counts as missing for {len(rare)} patients."
         )
     return matched
-
-
-def _bare(level: str) -> str:
-    """One spelling for `Stage IIIA` and `3a`, and for `G2`, `Grade II` and `2`."""
-    level = re.sub(r"^(stage|grade|g)(?=\d|[iv]+[abc]?$)", "", category_key(level).replace(" ", ""))
-    return re.sub(r"^(iv|i{1,3})(?=[abc]?\d?$)", lambda roman: _ARABIC[roman[0]], level)

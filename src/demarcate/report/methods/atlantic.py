@@ -10,6 +10,7 @@ from demarcate.methods.atlantic.settings import (
     MapSettings,
     TopDomSettings,
 )
+from demarcate.report.methods.citations import BENJAMINI, SMYTH
 from demarcate.report.summary import Summary
 from demarcate.settings import Settings
 
@@ -32,11 +33,6 @@ _HICREP = (
     "Yang T et al. (2017). HiCRep: assessing the reproducibility of Hi-C data using a stratum-adjusted "
     "correlation coefficient. Genome Res 27:1939."
 )
-_SMYTH = (
-    "Smyth GK (2004). Linear models and empirical Bayes methods for assessing differential expression in "
-    "microarray experiments. Stat Appl Genet Mol Biol 3:3."
-)
-_BENJAMINI = "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate. J R Stat Soc B 57:289."
 
 
 def describe_tads(summary: Summary, settings: Settings, found: TadEvaluation) -> None:
@@ -80,7 +76,7 @@ def describe_tads(summary: Summary, settings: Settings, found: TadEvaluation) ->
             f"contacts, and tested for a change of over 10% against counting noise{error}. P values were "
             "adjusted for all places that could hold a boundary, to a false discovery rate of "
             f"{FDR:.0%} (Benjamini and Hochberg 1995).",
-            [_SMYTH] * bool(has_replicates) + [_BENJAMINI],
+            [SMYTH] * bool(has_replicates) + [BENJAMINI],
         )
 
 

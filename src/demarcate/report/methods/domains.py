@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 from anndata import AnnData
 
+from demarcate.core.names import span
 from demarcate.io.spatial.domain_files import FIT, RECORD
 from demarcate.methods.mender.settings import MenderSettings
 from demarcate.methods.stconvm.settings import ExpressionSettings, LeidenSettings, StconvmSettings
@@ -124,9 +125,7 @@ def _context(settings: MenderSettings, rings: pd.DataFrame) -> str:
     if rings["hops"].all():
         width = "one hop"
     elif rings["width_um"].notna().all():
-        width = (
-            " to ".join(dict.fromkeys(f"{um:.3g}" for um in rings["width_um"].agg(["min", "max"]))) + " µm"
-        )
+        width = f"{span(rings['width_um'], '.3g')} µm"
     else:
         width = "one median nearest-neighbour distance"
     pooled = " and pooled under three Gaussian kernels" if settings.context == "kernels" else ""

@@ -8,16 +8,9 @@ from demarcate.analysis.cohort import Study
 from demarcate.analysis.conditions.genes import FEWEST_CELLS, FEWEST_COUNTS
 from demarcate.analysis.prognosis import N_FOLDS, N_REPEATS, Prognosis
 from demarcate.core.markers import LEAST_AUC, LEAST_LOG2_FOLD_CHANGE
+from demarcate.report.methods.citations import BENJAMINI, SMYTH
 from demarcate.report.summary import Summary
 
-_SMYTH = (
-    "Smyth GK (2004). Linear models and empirical Bayes methods for assessing differential expression in "
-    "microarray experiments. Stat Appl Genet Mol Biol 3:3."
-)
-_FDR = (
-    "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and powerful approach "
-    "to multiple testing. J R Stat Soc B 57:289."
-)
 _COX = "Cox DR (1972). Regression models and life-tables. J R Stat Soc B 34:187."
 _MORAN = "Moran PAP (1950). Notes on continuous stochastic phenomena. Biometrika 37:17."
 _JOIN_COUNTS = "Cliff AD, Ord JK (1981). Spatial Processes: Models and Applications. Pion, London."
@@ -28,7 +21,7 @@ def describe_markers(summary: Summary, kind: str) -> None:
         f"A {kind}'s markers had an adjusted p under 0.05 in Wilcoxon's test against the rest (Benjamini and "
         f"Hochberg 1995), an AUC of at least {LEAST_AUC} and a log2 fold change of at least "
         f"{LEAST_LOG2_FOLD_CHANGE}; ribosomal and mitochondrial genes were left out.",
-        [_FDR],
+        [BENJAMINI],
     )
 
 
@@ -68,7 +61,7 @@ def describe_cohort(summary: Summary, study: Study) -> None:
         summary.describe(
             f"Each {kind}'s log share in each patient was tested with a moderated t-test (Smyth 2004), "
             "and p-values were adjusted over the tests of each variable (Benjamini and Hochberg 1995).",
-            [_SMYTH, _FDR],
+            [SMYTH, BENJAMINI],
         )
     if len(found.differential):
         summary.describe(
@@ -77,7 +70,7 @@ def describe_cohort(summary: Summary, study: Study) -> None:
             "tested by a weighted, moderated t-test of log counts (Smyth 2004) in the patients in whom they "
             f"were measured, and p-values were adjusted over all genes and {kind}s together (Benjamini and "
             "Hochberg 1995).",
-            [_SMYTH, _FDR],
+            [SMYTH, BENJAMINI],
         )
     if len(found.scores):
         summary.describe(
@@ -98,5 +91,5 @@ def _describe_prognosis(summary: Summary, found: Prognosis) -> None:
         + ", with p-values adjusted over the shares (Benjamini and Hochberg 1995). Ridge Cox models with a "
         f"fixed penalty were scored by Harrell's C within {N_FOLDS} folds of patients, over {N_REPEATS} "
         f"divisions. The {found.group_name}s were found in all patients, without their outcomes.",
-        [_COX, _FDR],
+        [_COX, BENJAMINI],
     )

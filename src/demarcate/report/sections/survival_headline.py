@@ -34,17 +34,14 @@ def headline(found: RiskEvaluation, subject: str = "The slides") -> str:
 def prediction_headline(found: RiskEvaluation, patients: pd.DataFrame) -> str:
     fitted_to, here = endpoint_of(patients, "model_endpoint"), endpoint_of(patients)
     n_high, n_seen = (patients["group"] == "high").sum(), sum(patients.get("in_training", []))
-    sentences = [] if found.comparison.empty else [headline(found)]
-    sentences.append(
-        f"The model of {fitted_to.name} puts {n_high:,} of {len(patients):,} patients at high risk."
-    )
+    sentences = [f"The model of {fitted_to.name} puts {n_high:,} of {len(patients):,} patients at high risk."]
     if n_seen:
         sentences.append(f"It was fitted to {n_seen:,} of them, who are not scored.")
     if len(found.comparison) and endpoints_differ(fitted_to.name, here.name):
         sentences.append(f"The scores are of another endpoint, {here.name}.")
     if len(found.comparison) and "in_training" not in patients:
         sentences.append("It has no record of its training patients, and the scores hold only for others.")
-    return " ".join(sentences)
+    return "\n".join([*([] if found.comparison.empty else [headline(found)]), " ".join(sentences)])
 
 
 def _with_interval(scores: pd.Series, name: str, style: str = ".3f") -> str:

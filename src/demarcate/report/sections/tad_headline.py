@@ -8,7 +8,7 @@ import pandas as pd
 from demarcate.analysis.boundary_changes import CHANGES
 from demarcate.analysis.boundary_tests import FDR, SMALL_SHARE
 from demarcate.analysis.tad_evaluation import TadEvaluation
-from demarcate.core.names import listed
+from demarcate.core.names import listed, span
 
 _MOST_TOLD = 2
 
@@ -19,14 +19,15 @@ def headline(found: TadEvaluation) -> str:
         return "No TADs were found: no stretch has more contacts within it than with its neighbours."
     contrasts = found.strength_changes[found.strength_changes["boundaries"] > 0]
     if contrasts.empty:
-        return " ".join(filter(None, [_tads(samples, found.conditions), *_support(samples, found.agreement)]))
+        return " ".join(filter(None, [_tads(samples, found.conditions), _support(samples, found.agreement)]))
     told = contrasts.loc[contrasts[list(CHANGES)].sum(axis=1).nlargest(_MOST_TOLD).index].sort_index()
     sentences = [_contrast(row) for row in told.itertuples()]
     if (n_more := len(contrasts) - len(told)) > 0:
         sentences.append(
             f"{n_more:,} more {'comparisons are' if n_more > 1 else 'comparison is'} listed below."
         )
-    return " ".join([*sentences, _covered(told), _tads(samples, found.conditions)])
+    context = f"{_covered(told)} {_tads(samples, found.conditions)}"
+    return (" " if len(sentences) == 1 else "\n").join([" ".join(sentences), context])
 
 
 def _contrast(row: Any) -> str:
@@ -69,32 +70,30 @@ def _tads(samples: pd.DataFrame, conditions: Mapping[str, str]) -> str:
     groups = samples.groupby(samples.index.map(conditions), sort=False)
     if len(groups) > 1:
         if len(groups) > _MOST_TOLD + 1:
-            return f"The {len(samples):,} samples have {_span(samples['n_tads'], ',.0f')} TADs each."
-        counts = [f"{_span(own['n_tads'], ',.0f')} TADs in {name}" for name, own in groups]
+            return f"The {len(samples):,} samples have {span(samples['n_tads'], ',.0f')} TADs each."
+        counts = [f"{span(own['n_tads'], ',.0f')} TADs in {name}" for name, own in groups]
         return f"There are {listed(counts)}."
     who = f"Each of the {len(samples):,} samples" if len(samples) > 1 else "The map"
     return (
-        f"{who} has {_span(samples['n_tads'], ',.0f')} TADs, with a median size of "
-        f"{_span(samples['median_size'] / 1000, ',.0f')} kb, which cover "
-        f"{_span(samples['coverage'], '.0%')} of the mapped genome."
+        f"{who} has {span(samples['n_tads'], ',.0f')} TADs, with a median size of "
+        f"{span(samples['median_size'] / 1000, ',.0f')} kb, which cover "
+        f"{span(samples['coverage'], '.0%')} of the mapped genome."
     )
 
 
-def _support(samples: pd.DataFrame, agreement: pd.DataFrame) -> list[str]:
+def _support(samples: pd.DataFrame, agreement: pd.DataFrame) -> str:
+    """One sentence, or nothing."""
     parts = []
     if len(f1 := agreement["f1"][agreement["replicates"].astype(bool)]):
-        parts.append(f"Replicates share {_span(f1, '.0%')} of their boundaries.")
+        parts.append(f"Replicates share {span(f1, '.0%')} of their boundaries")
     if "boundary_f1" in samples:
+        match = span(samples["boundary_f1"], ".2f")
         parts.append(
-            f"The boundaries match the labels at {_span(samples['boundary_f1'], '.2f')}, where 1 is perfect."
+            f"{'the' if parts else 'The'} boundaries match the labels at {match}, where 1 is perfect"
         )
     for column in samples.filter(regex="^peak_fold_").columns[:1]:
         mark = column.removeprefix("peak_fold_")
         parts.append(
-            f"{mark} peaks are {_span(samples[column], '.1f')} times as dense at boundaries as by chance."
+            f"{mark} peaks are {span(samples[column], '.1f')} times as dense at boundaries as by chance"
         )
-    return parts
-
-
-def _span(values: pd.Series, form: str) -> str:
-    return " to ".join(dict.fromkeys(f"{value:{form}}" for value in (values.min(), values.max())))
+    return "; ".join(parts) + "." * bool(parts)
