@@ -135,11 +135,11 @@ def input_gb(wildcards):
 
 
 def up_to(threads):
-    """Under 20 MB of input a second thread gains nothing, so its core is left to another job."""
+    """Under 5 MB of input a second thread gains nothing, so its core is left to another job."""
 
     def count(wildcards):
         is_download = this_run.given(wildcards).values["downloads"]
-        return threads if is_download or input_gb(wildcards) > 0.02 else 1
+        return threads if is_download or input_gb(wildcards) > 0.005 else 1
 
     return count
 

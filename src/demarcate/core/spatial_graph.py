@@ -14,7 +14,6 @@ Positions = NDArray[np.floating]
 Codes = NDArray[np.integer]
 _Edges = tuple[NDArray[np.integer], NDArray[np.integer]]
 
-_MOST_SPACINGS_MEASURED = 50_000
 _SAME_CELL = 0.08
 """Of the distance to the 15th neighbour: about a quarter of a cell's width."""
 _MOST_CLOSE_BY_CHANCE = 0.25
@@ -26,9 +25,9 @@ def position_tree(positions: Positions) -> KDTree:
     return KDTree(positions, balanced_tree=False, compact_nodes=False)
 
 
-def median_spacing(positions: Positions, slices: Codes | None = None) -> float:
-    """The median distance to the nearest other position of the same slice; 1 if no slice has two."""
-    stride = -(-len(positions) // _MOST_SPACINGS_MEASURED)
+def median_spacing(positions: Positions, slices: Codes | None = None, *, most: int = 20_000) -> float:
+    """The median distance to the nearest other position of the same slice, from `most`; 1 if there is none."""
+    stride = -(-len(positions) // most)
     spacings = []
     for rows in _slice_rows(positions, slices):
         points = positions[rows]

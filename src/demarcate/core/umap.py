@@ -17,6 +17,8 @@ _NEIGHBOURS = 14
 _REPULSIONS = 5
 _PLACING_NEIGHBOURS = 8
 _LOOSENING_EPOCHS = 20
+_DROPPED_BITS = 17
+"""The forces are then within 1% of the formula."""
 
 
 def umap_layout(
@@ -79,8 +81,17 @@ def _settled(
     edges = graph.tocoo()
     rates = (edges.data / edges.data.max(initial=1e-12)).astype(np.float32)
     heads, tails = edges.row.astype(np.int32), edges.col.astype(np.int32)
-    _optimise(layout, heads, tails, rates, epochs, first_step, rng.integers(1, 2**63, dtype=np.uint64))
+    state = rng.integers(1, 2**63, dtype=np.uint64)
+    _optimise(layout, heads, tails, rates, *_forces(), epochs, first_step, state)
     return layout
+
+
+def _forces() -> NDArray[np.float32]:
+    """The pull and the push, by the leading bits of a squared distance. A power would take far longer."""
+    middles = (2 * np.arange(2**32 >> _DROPPED_BITS, dtype=np.uint32) + 1) << _DROPPED_BITS - 1
+    squares = np.minimum(middles, 0x7F000000).view(np.float32).astype(np.float64) + 1e-12
+    powers = CURVE_A * squares**CURVE_B
+    return (2 * CURVE_B * np.array([-powers / squares, 1 / (0.001 + squares)]) / (1 + powers)).astype("f4")
 
 
 def place_in_layout(
@@ -126,30 +137,30 @@ def _first_layout(points: NDArray[np.floating], rng: np.random.Generator) -> NDA
     return layout.astype(np.float32)
 
 
-@numba.njit(cache=True, fastmath=True, error_model="numpy")
+@numba.njit(cache=True, nogil=True, fastmath=True)
 def _optimise(
     layout: NDArray,
     heads: NDArray,
     tails: NDArray,
     rates: NDArray,
+    pulls: NDArray,
+    pushes: NDArray,
     epochs: int,
     first_step: float,
     state: np.uint64,
 ) -> None:
     """Stochastic gradient descent: an edge pulls as often as its rate says, and random rows push."""
-    a, b = np.float32(CURVE_A), np.float32(CURVE_B)
-    n_rows = np.uint64(len(layout))
+    n_rows, most, due = np.uint64(len(layout)), np.float32(4), np.empty(len(heads) + 1, np.uint32)
     for epoch in range(epochs):
-        step = first_step * (1 - epoch / epochs)
+        step, n_due = np.float32(first_step * (1 - epoch / epochs)), np.uint64(0)
         for edge in range(len(heads)):
-            if int((epoch + 1) * rates[edge]) == int(epoch * rates[edge]):
-                continue
-            head, tail = heads[edge], tails[edge]
+            due[n_due] = edge
+            n_due += np.uint64(int((epoch + 1) * rates[edge]) != int(epoch * rates[edge]))
+        for edge in due[:n_due]:
+            head, tail = np.uint32(heads[edge]), np.uint32(tails[edge])
             x, y = layout[head, 0], layout[head, 1]
             dx, dy = x - layout[tail, 0], y - layout[tail, 1]
-            square = dx * dx + dy * dy + np.float32(1e-12)
-            power = a * square**b
-            pull = -2 * b * power / (square * (1 + power)) * step
+            pull = pulls[np.float32(dx * dx + dy * dy).view(np.uint32) >> _DROPPED_BITS] * step
             layout[tail, 0] -= pull * dx
             layout[tail, 1] -= pull * dy
             move_x, move_y = pull * dx, pull * dy
@@ -157,8 +168,7 @@ def _optimise(
                 state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
                 other = ((state >> np.uint64(32)) * n_rows) >> np.uint64(32)
                 dx, dy = x - layout[other, 0], y - layout[other, 1]
-                square = dx * dx + dy * dy
-                push = 2 * b / ((0.001 + square) * (1 + a * square**b))
-                move_x += min(max(push * dx, -4), 4) * step
-                move_y += min(max(push * dy, -4), 4) * step
+                push = pushes[np.float32(dx * dx + dy * dy).view(np.uint32) >> _DROPPED_BITS]
+                move_x += min(max(push * dx, -most), most) * step
+                move_y += min(max(push * dy, -most), most) * step
             layout[head, 0], layout[head, 1] = x + move_x, y + move_y

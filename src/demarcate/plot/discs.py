@@ -51,7 +51,7 @@ class Discs:
         """`rgba` is (points, 4)."""
         packed = np.ascontiguousarray(rgba).view(np.uint32)[:, 0]
         picture = np.where(self.owners < 0, self.background, packed[self.owners])
-        axes.imshow(picture[..., None].view(np.uint8)[..., :3], extent=self.extent, interpolation="none")
+        axes.imshow(picture[..., None].view(np.uint8), extent=self.extent, interpolation="none")
 
 
 def frame_of(xy: NDArray[np.floating], width: float = 0) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

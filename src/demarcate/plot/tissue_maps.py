@@ -123,4 +123,4 @@ def drawn_width(xy: Positions, grid: str | None) -> float:
     if len(xy) > 20_000:
         # The cells nearest to one of them are as dense as all, and far quicker to search.
         xy = xy[np.argpartition(np.abs(xy - xy[len(xy) // 2]).max(axis=1), 20_000)[:20_000]]
-    return median_spacing(xy) * (1 if grid else 1.4)
+    return median_spacing(xy, most=2000) * (1 if grid else 1.4)

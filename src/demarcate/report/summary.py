@@ -46,9 +46,12 @@ class Summary:
         """
         path = self.figures / f"{name}.png"
         cover_all_letters(figure)
+        # With a layout engine, even an idle one, each saving would first draw the figure for nothing.
+        figure.set_dpi(_DPI)
+        if engine := figure.get_layout_engine():
+            engine.execute(figure)
+        figure.set_layout_engine(None)
         figure.savefig(path, dpi=_DPI, pil_kwargs={"compress_level": 1})
-        # The layout is settled, and working it out again costs as much as drawing.
-        figure.set_layout_engine("none")
         figure.savefig(path.with_suffix(".pdf"), dpi=_DPI, metadata={"CreationDate": None})
         self._items.append({"figure": f"figures/{name}", "caption": caption, "lead": lead, "qc": qc})
 

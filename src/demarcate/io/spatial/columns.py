@@ -64,4 +64,6 @@ def name_rows(obs: pd.DataFrame, sample: Sample) -> None:
 
 
 def _same_text(theirs: pd.Series, ours: pd.Series) -> bool:
+    if theirs.dtype == ours.dtype and not theirs.hasnans and theirs.equals(ours):
+        return True
     return bool((as_text(theirs).astype(str).array == ours.astype(str).array).all())

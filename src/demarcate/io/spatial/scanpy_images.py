@@ -46,7 +46,7 @@ def attach_images(adata: AnnData) -> None:
 
 
 def _entry(part: Slice, xy: NDArray[np.floating], side: float, own: Any) -> dict[str, Any]:
-    diameter = median_spacing(xy) * (_SPOT_PER_PITCH if part.grid == "hex" else 1)
+    diameter = median_spacing(xy, most=2000) * (_SPOT_PER_PITCH if part.grid == "hex" else 1)
     factors = {"spot_diameter_fullres": diameter, **own.get("scalefactors", {})}
     if (
         part.image

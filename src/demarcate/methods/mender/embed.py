@@ -18,7 +18,7 @@ from demarcate.methods.mender.stored import States, plain
 _KERNELS = np.array([1 / 6, 1 / 3, 1 / 2])
 """Standard deviations, as shares of the outer radius."""
 _MOST_VALUES_FITTED = 15_000_000
-_MOST_CELLS_FITTED = 50_000
+_MOST_CELLS_FITTED = 20_000
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ def refine(
     rings = layout.rings(math.ceil(n_rings / 2))
     blocks = list(in_threads(rings.block, rings.runs(), "Finding neighbours"))
     weights = gaussian_weights(rings.n_rings, np.array([_KERNEL * rings.n_rings])).ravel()
-    posteriors, messages = first.copy(), np.empty_like(first)
+    posteriors, messages = first.copy(), np.zeros((len(first), 4 * math.ceil(first.shape[1] / 4)), np.float32)
 
     def update(block: RingBlock) -> None:
         _update(block.centres, block.bounds, block.cells, block.rings, weights, messages, posteriors)
@@ -82,17 +82,23 @@ def _update(
     posteriors: NDArray,
 ) -> None:
     n_domains = posteriors.shape[1]
-    logits = np.empty(n_domains, np.float32)
+    logits = np.empty(messages.shape[1], np.float32)
     for row, centre in enumerate(centres):
         pairs = range(np.uint64(bounds[row]), np.uint64(bounds[row + 1]))
         total, top = np.float32(0), np.float32(-1e30)
         for pair in pairs:
             total += weights[rings[pair]]
-        for domain in range(n_domains):
-            heard = np.float32(0)
+        # Four sums at a time stay in registers, and share the look-up of the neighbour.
+        for first in range(np.uint64(0), np.uint64(n_domains), np.uint64(4)):
+            a = b = c = d = np.float32(0)
             for pair in pairs:
-                heard += weights[rings[pair]] * messages[np.uint32(cells[pair]), domain]
-            logits[domain] = posteriors[centre, domain] + heard / total
+                weight, message = weights[rings[pair]], messages[np.uint32(cells[pair]), first:]
+                a, b = a + weight * message[0], b + weight * message[1]
+                c, d = c + weight * message[2], d + weight * message[3]
+            for offset, heard in enumerate((a, b, c, d)):
+                logits[np.int64(first) + offset] = heard / total
+        for domain in range(n_domains):
+            logits[domain] += posteriors[centre, domain]
             top = max(top, logits[domain])
         total = np.float32(0)
         for domain in range(n_domains):

@@ -37,10 +37,9 @@ class RingBlock:
 
         The identity matrix gives the plain counts ring by ring.
         """
-        counts = np.zeros((len(weights), len(self.centres), n_states), np.float32)
-        _count(self.bounds, self.cells, self.rings, states, counts)
-        # One product for all cells: for one a cell, BLAS would wake its threads each time.
-        return np.ascontiguousarray(np.tensordot(weights.T.astype(np.float32), counts, 1).swapaxes(0, 1))
+        counts = np.zeros((len(self.centres), weights.shape[1], n_states), np.float32)
+        _count(self.bounds, self.cells, self.rings, states, np.ascontiguousarray(weights, np.float32), counts)
+        return counts
 
 
 class Rings:
@@ -150,10 +149,21 @@ def _within_reach(
 
 
 @numba.njit(cache=True, nogil=True)
-def _count(bounds: NDArray, cells: NDArray, rings: NDArray, states: NDArray, counts: NDArray) -> None:
-    for row in range(counts.shape[1]):
-        for pair in range(np.uint64(bounds[row]), np.uint64(bounds[row + 1])):
-            for column in range(states.shape[1]):
-                state = states[np.uint32(cells[pair]), column]
-                if state >= 0:
-                    counts[rings[pair], row, np.uint16(state)] += 1
+def _count(
+    bounds: NDArray, cells: NDArray, rings: NDArray, states: NDArray, weights: NDArray, counts: NDArray
+) -> None:
+    n_states = counts.shape[2]
+    # The first column takes the cells without a state, which spares a branch.
+    plain = np.zeros((len(weights), n_states + 1), np.int32)
+    for row in range(len(counts)):
+        for column in range(states.shape[1]):
+            for pair in range(np.uint64(bounds[row]), np.uint64(bounds[row + 1])):
+                plain[rings[pair], np.uint16(states[np.uint32(cells[pair]), column] + 1)] += 1
+        for ring in range(len(weights)):
+            for scale in range(weights.shape[1]):
+                weight = weights[ring, scale]
+                if weight > 0:
+                    for state in range(n_states):
+                        counts[row, scale, state] += weight * np.float32(plain[ring, state + 1])
+            for state in range(n_states + 1):
+                plain[ring, state] = 0
