@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import Any
 
+from demarcate.imports import collector_paused
+
 __version__ = "0.1.0"
 
 _HOMES = {
@@ -37,7 +39,8 @@ def __getattr__(name: str) -> Any:
         return import_module("demarcate.pl")
     if name not in _HOMES:
         raise AttributeError(f"module 'demarcate' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    with collector_paused():
+        return getattr(import_module(_HOMES[name]), name)
 
 
 def __dir__() -> list[str]:

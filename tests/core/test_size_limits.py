@@ -20,7 +20,7 @@ def counts():
     [
         ("MOST_ROWS_FITTED", 300, 0.95),
         ("_WIDEST_COVARIANCE", 10, 0.9999),
-        ("_WIDEST_FULL_DECOMPOSITION", 10, 0.9999),
+        ("_WIDEST_IN_DOUBLE_PRECISION", 10, 0.9999),
         ("_DENSITY_WHERE_BLAS_WINS", 1.1, 0.9999),
     ],
 )
@@ -86,8 +86,25 @@ def test_a_draw_keeps_small_groups_whole():
     assert len(set(rows.rows_to_fit(100, np.random.default_rng(0), 40))) == 40
 
 
-def test_the_spacing_of_some_cells_is_that_of_all(monkeypatch):
+def test_the_spacing_of_some_cells_is_that_of_all():
     xy, slices = np.random.default_rng(0).random((6000, 2)), np.arange(6000) % 2
     expected = spatial_graph.median_spacing(xy, slices)
-    monkeypatch.setattr(spatial_graph, "_MOST_SPACINGS_MEASURED", 600)
-    assert spatial_graph.median_spacing(xy, slices) == pytest.approx(expected, rel=0.06)
+    assert spatial_graph.median_spacing(xy, slices, most=600) == pytest.approx(expected, rel=0.06)
+
+
+@pytest.mark.parametrize("scale", [1, 2**58])
+def test_a_stable_order_is_numpys_also_where_keys_would_overflow(scale):
+    keys = np.random.default_rng(0).integers(20, size=300) * scale
+    np.testing.assert_array_equal(rows.stable_order(keys), np.argsort(keys, kind="stable"))
+
+
+def test_the_rough_spacing_of_many_cells_is_near_that_of_all():
+    xy = np.random.default_rng(0).random((30_000, 2))
+    assert spatial_graph.rough_spacing(xy) == pytest.approx(0.47 / 30_000**0.5, rel=0.06)
+
+
+def test_covariances_do_not_depend_on_the_bands_or_threads(monkeypatch):
+    values = sparse.random(200, 300, 0.05, "csr", np.float32, np.random.default_rng(0))
+    centred = values.toarray() - (means := values.toarray().mean(axis=0, dtype=float))
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    np.testing.assert_allclose(pca.scatter_matrix(values, means), centred.T @ centred, atol=1e-5)

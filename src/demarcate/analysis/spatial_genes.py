@@ -6,7 +6,7 @@ import numba
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import sparse, stats
+from scipy import sparse
 
 from demarcate.core.expression import Matrix
 
@@ -21,6 +21,8 @@ def morans_table(slices: Iterable[tuple[Matrix, sparse.csr_matrix]], genes: pd.I
     difference between slices nor a gene that one lacks counts as a pattern. The null shuffles the cells of
     each slice. Its skew is allowed for, as it is large for rare genes.
     """
+    from scipy import stats
+
     totals, n_cells = np.zeros((6, len(genes))), 0
     for values, graph in slices:
         if graph.shape[0] >= FEWEST_CELLS:

@@ -7,6 +7,7 @@ from demarcate.api.parameters import with_settings
 from demarcate.core.finding_settings import FINDING_KEYS
 from demarcate.core.names import gene_columns
 from demarcate.errors import InputError
+from demarcate.imports import collector_paused
 from demarcate.io.counts.choice import layer_for
 from demarcate.io.quality import filtered
 from demarcate.io.ready_features import check_features_shared
@@ -51,8 +52,9 @@ def stconvm(
     - `layers["denoised"]` for the genes marked in `var["denoised"]`, unless `denoise=False` or `features`.
     """
     try:
-        from demarcate.methods.stconvm.embed import embed
-        from demarcate.methods.stconvm.histology import image_features
+        with collector_paused():
+            from demarcate.methods.stconvm.embed import embed
+            from demarcate.methods.stconvm.histology import image_features
     except ModuleNotFoundError as missing:
         raise InputError(f"STConVM needs {missing.name}. Install demarcate[torch].") from None
     given = understand(

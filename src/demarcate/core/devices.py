@@ -6,12 +6,11 @@ import tempfile
 import time
 import warnings
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from itertools import count, product
 from pathlib import Path
 
 import torch
-from filelock import FileLock, Timeout
 
 from demarcate.core.gpu_advice import cards, remedy
 from demarcate.errors import InputError, concern
@@ -70,7 +69,7 @@ def _working_gpu(faults: dict[int, str]) -> int | None:
                         attempt.enter_context(_lock(index, slot))
                     _try_out(index)
                     _held.push(attempt.pop_all())
-            except Timeout:
+            except TimeoutError:
                 continue
             except (RuntimeError, torch.cuda.DeferredCudaCallError) as error:
                 faults[index] = str(error)
@@ -86,7 +85,9 @@ def _working_gpu(faults: dict[int, str]) -> int | None:
     return None
 
 
-def _lock(index: int, slot: int) -> FileLock:
+def _lock(index: int, slot: int) -> AbstractContextManager[object]:
+    from filelock import FileLock
+
     # A card's number depends on CUDA_VISIBLE_DEVICES, but its UUID is the same for every run.
     card = torch.cuda.get_device_properties(index).uuid
     return FileLock(Path(tempfile.gettempdir(), f"demarcate-{os.getuid()}-{card}-{slot}.lock"), timeout=0)

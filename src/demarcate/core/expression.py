@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from demarcate.core.logarithms import log_base
+from demarcate.core.parallel import in_threads
 from demarcate.errors import InputError
 
 Matrix = Any
@@ -115,10 +116,13 @@ def log_normalise(
     result = sparse.csr_matrix(chosen, dtype=np.float32, copy=chosen is counts)
     result.sum_duplicates()
     factors = (total / np.where(sizes > 0, sizes, 1)).astype(np.float32)
-    for rows in row_blocks(result):
+
+    def normalise(rows: slice) -> None:
         bounds = result.indptr[rows.start : rows.stop + 1]
         values = result.data[bounds[0] : bounds[-1]]
         np.log1p(values * np.repeat(factors[rows], np.diff(bounds)), out=values)
+
+    list(in_threads(normalise, list(row_blocks(result)), "Normalising"))
     return result
 
 

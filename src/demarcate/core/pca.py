@@ -1,6 +1,7 @@
 """Principal components of sparse or dense data, which is centred and scaled only implicitly."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numba
@@ -10,12 +11,14 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, eigsh
 
 from demarcate.core.expression import Matrix, capped, column_moments, row_blocks
+from demarcate.core.parallel import in_threads
 from demarcate.core.rows import rows_to_fit
 from demarcate.errors import InputError
 
 MOST_ROWS_FITTED = 200_000
 _WIDEST_COVARIANCE = 5000
 _WIDEST_IN_DOUBLE_PRECISION = 700
+_COLUMNS_PER_BAND = 128
 _DENSITY_WHERE_BLAS_WINS = 0.12
 
 
@@ -44,12 +47,15 @@ class Pca:
         ceilings = None if self.clip is None else self.means + self.clip * self.deviations
         weights = np.ascontiguousarray(self.loadings / self.deviations[:, None], dtype=np.float32)
         scores = np.empty((matrix.shape[0], weights.shape[1]), np.float32)
-        for rows in row_blocks(matrix):
+
+        def project(rows: slice) -> None:
             block = capped(matrix[rows].astype(np.float32, copy=False), ceilings)
             if sparse.issparse(block):
                 scores[rows] = block @ weights - self.means @ weights
             else:
                 scores[rows] = (block - self.means.astype(np.float32)) @ weights
+
+        list(in_threads(project, list(row_blocks(matrix)), "Projecting"))
         return scores
 
 
@@ -104,7 +110,9 @@ def scatter_matrix(matrix: Matrix, means: NDArray[np.float64]) -> NDArray[np.flo
     """(X − means)ᵀ (X − means)"""
     n_rows, width = matrix.shape
     if sparse.issparse(matrix) and matrix.nnz < _DENSITY_WHERE_BLAS_WINS * n_rows * width:
-        half = _pair_products(matrix.indptr, matrix.indices, matrix.data, width)
+        half = np.zeros((width, width))
+        add = partial(_add_pair_products, matrix.indptr, matrix.indices, matrix.data, half)
+        list(in_threads(add, range(0, width, _COLUMNS_PER_BAND), "Covariances"))
         half -= np.outer(np.bincount(matrix.indices, matrix.data, width) - n_rows * means / 2, means)
         return half + half.T
     scatter = np.zeros((width, width))
@@ -116,17 +124,16 @@ def scatter_matrix(matrix: Matrix, means: NDArray[np.float64]) -> NDArray[np.flo
     return scatter
 
 
-@numba.njit(cache=True)
-def _pair_products(indptr: NDArray, indices: NDArray, values: NDArray, width: int) -> NDArray[np.float64]:
-    """A matrix that gives XᵀX when added to its transpose."""
-    half = np.zeros((width, width))
+@numba.njit(cache=True, nogil=True)
+def _add_pair_products(indptr: NDArray, indices: NDArray, values: NDArray, half: NDArray, start: int) -> None:
+    """Fill a band, small enough for the cache, of a matrix that gives XᵀX when added to its transpose."""
     for row in range(len(indptr) - 1):
-        for first in range(indptr[row], indptr[row + 1]):
-            target, value = half[indices[first]], np.float64(values[first])
-            target[indices[first]] += value * value / 2
-            for second in range(np.uint64(first + 1), np.uint64(indptr[row + 1])):
-                target[np.uint32(indices[second])] += value * values[second]
-    return half
+        for first in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+            if start <= indices[first] < start + _COLUMNS_PER_BAND:
+                target, value = half[indices[first]], np.float64(values[first])
+                target[indices[first]] += value * value / 2
+                for second in range(np.uint64(first + 1), np.uint64(indptr[row + 1])):
+                    target[np.uint32(indices[second])] += value * values[second]
 
 
 def _covariance_operator(

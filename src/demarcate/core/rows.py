@@ -19,6 +19,13 @@ def rows_by_group(codes: NDArray[np.integer]) -> list[NDArray[np.intp]]:
     return np.split(order, np.flatnonzero(np.diff(codes[order])) + 1)
 
 
+def stable_order(keys: NDArray[np.int64]) -> NDArray[np.intp]:
+    """`argsort` of keys from 0 up, with ties in order. NumPy's plain sort is several times as fast."""
+    if (int(keys.max(initial=0)) + 1) * len(keys) >= 2**63:
+        return np.argsort(keys, kind="stable")
+    return np.sort(keys * len(keys) + np.arange(len(keys))) % len(keys)
+
+
 def sums_by_group(
     values: NDArray[np.floating], labels: NDArray[np.integer], n_groups: int
 ) -> NDArray[np.floating]:

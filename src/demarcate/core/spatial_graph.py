@@ -14,6 +14,7 @@ Positions = NDArray[np.floating]
 Codes = NDArray[np.integer]
 _Edges = tuple[NDArray[np.integer], NDArray[np.integer]]
 
+_MOST_SEARCHED_ROUGHLY = 20_000
 _SAME_CELL = 0.08
 """Of the distance to the 15th neighbour: about a quarter of a cell's width."""
 _MOST_CLOSE_BY_CHANCE = 0.25
@@ -26,7 +27,7 @@ def position_tree(positions: Positions) -> KDTree:
 
 
 def median_spacing(positions: Positions, slices: Codes | None = None, *, most: int = 20_000) -> float:
-    """The median distance to the nearest other position of the same slice, from `most`; 1 if there is none."""
+    """The median distance from `most` positions to the nearest other in their slice; 1 if none has any."""
     stride = -(-len(positions) // most)
     spacings = []
     for rows in _slice_rows(positions, slices):
@@ -40,6 +41,14 @@ def median_spacing(positions: Positions, slices: Codes | None = None, *, most: i
     measured = np.concatenate(spacings)
     measured = measured[np.isfinite(measured)]
     return float(np.median(measured)) if len(measured) else 1.0
+
+
+def rough_spacing(positions: Positions) -> float:
+    """To draw by. The cells nearest to one of them are about as dense as all, and far quicker to search."""
+    if len(positions) > _MOST_SEARCHED_ROUGHLY:
+        distances = np.abs(positions.T - positions[len(positions) // 2, :, None], order="C").max(axis=0)
+        positions = positions[np.argpartition(distances, _MOST_SEARCHED_ROUGHLY)[:_MOST_SEARCHED_ROUGHLY]]
+    return median_spacing(positions, most=2000)
 
 
 def knn_graph(positions: Positions, k: int, slices: Codes | None = None) -> sparse.csr_matrix:

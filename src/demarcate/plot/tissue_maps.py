@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from demarcate.core.spatial_graph import median_spacing
+from demarcate.core.spatial_graph import rough_spacing
 from demarcate.io.spatial.slices import Slice
 from demarcate.plot.discs import Discs, frame_of, inches_of
 from demarcate.plot.style import UNLABELLED, add_legend, add_scale_bar, new_figure, shortened
@@ -120,7 +120,4 @@ def _paint(axes: Axes, part: Slice, xy: Positions, rgba: NDArray[np.uint8]) -> N
 
 def drawn_width(xy: Positions, grid: str | None) -> float:
     """The width to draw at: that of a spot, or enough for scattered cells to look like tissue."""
-    if len(xy) > 20_000:
-        # The cells nearest to one of them are as dense as all, and far quicker to search.
-        xy = xy[np.argpartition(np.abs(xy - xy[len(xy) // 2]).max(axis=1), 20_000)[:20_000]]
-    return median_spacing(xy, most=2000) * (1 if grid else 1.4)
+    return rough_spacing(xy) * (1 if grid else 1.4)

@@ -10,7 +10,7 @@ from anndata import AnnData
 from numpy.typing import NDArray
 from PIL import Image
 
-from demarcate.core.spatial_graph import median_spacing
+from demarcate.core.spatial_graph import rough_spacing
 from demarcate.io.spatial.metadata import BLANK, libraries_in
 from demarcate.io.spatial.slices import Slice, slice_codes, slices_of
 
@@ -46,7 +46,7 @@ def attach_images(adata: AnnData) -> None:
 
 
 def _entry(part: Slice, xy: NDArray[np.floating], side: float, own: Any) -> dict[str, Any]:
-    diameter = median_spacing(xy, most=2000) * (_SPOT_PER_PITCH if part.grid == "hex" else 1)
+    diameter = rough_spacing(xy) * (_SPOT_PER_PITCH if part.grid == "hex" else 1)
     factors = {"spot_diameter_fullres": diameter, **own.get("scalefactors", {})}
     if (
         part.image

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import sparse
 
+from demarcate.core.parallel import in_threads
+from demarcate.core.rows import sums_by_group
 from demarcate.methods.mender.information import state_table
 from demarcate.methods.mender.layout import Layout
 
@@ -24,15 +25,15 @@ def ring_composition(
     Ring 0 is the domain's own cells. The others are averaged over up to 200,000 cells.
     """
     n_domains, n_states, column = int(labels.max()) + 1, int(states.max()) + 1, states[:, None].copy()
-    sums, centres = np.zeros((n_domains, n_rings * n_states)), np.zeros(n_domains)
     rings = layout.rings(n_rings)
-    for block in map(rings.block, rings.runs(_MOST_CENTRES, seed)):
-        size = len(block.centres)
-        members = sparse.csr_array(
-            (np.ones(size), (labels[block.centres], np.arange(size))), (n_domains, size)
-        )
-        sums += members @ block.count(column, n_states, np.eye(n_rings)).reshape(size, -1)
-        centres += members.sum(axis=1)
+
+    def summed(run: NDArray[np.intp]) -> NDArray[np.floating]:
+        counts = (block := rings.block(run)).count(column, n_states, np.eye(n_rings))
+        return sums_by_group(counts.reshape(len(run), -1), labels[block.centres], n_domains)
+
+    runs = rings.runs(_MOST_CENTRES, seed)
+    sums = np.sum(list(in_threads(summed, runs, "Composition")), axis=0)
+    centres = np.bincount(labels[rings.order[np.concatenate(runs)]], minlength=n_domains)
     own = state_table(column, labels, n_domains, n_states)
     around = sums.reshape(n_domains, n_rings, n_states) / np.maximum(centres, 1)[:, None, None]
     means = np.concatenate([(own / own.sum(axis=1, keepdims=True).clip(1))[:, None], around], axis=1)

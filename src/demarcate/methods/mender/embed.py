@@ -89,7 +89,9 @@ def _fit_context(
     model, rings = ContextModel(n_states, n_rings, kernels), layout.rings(n_rings)
     width = n_states * (len(_KERNELS) if kernels else n_rings)
     runs = rings.runs(min(_MOST_CELLS_FITTED, _MOST_VALUES_FITTED // width), seed)
-    counts = np.concatenate([model.counts(rings.block(run), states) for run in runs])
+    counts = np.concatenate(
+        list(in_threads(lambda run: model.counts(rings.block(run), states), runs, "Contexts"))
+    )
     model = replace(model, total=float(np.median(counts.sum(axis=(1, 2)))))
     features = model.features(counts)
     if np.ptp(features, axis=0).max() < 1e-4:

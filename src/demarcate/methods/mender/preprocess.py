@@ -138,8 +138,10 @@ def directions(components: NDArray[np.float32], cosine: bool) -> NDArray[np.floa
 def predicted_states(
     examples: NDArray[np.float32], example_states: NDArray[np.int32], points: NDArray[np.float32]
 ) -> NDArray[np.int32]:
-    models = (fit_discriminant(examples, labels, labels.max() + 1) for labels in example_states.T)
-    return np.column_stack([most_probable(model, points) for model in models])
+    def predicted(labels: NDArray[np.int32]) -> NDArray[np.int32]:
+        return most_probable(fit_discriminant(examples, labels, labels.max() + 1), points)
+
+    return np.column_stack(list(in_threads(predicted, list(example_states.T), "Assigning states")))
 
 
 def numbered_apart(

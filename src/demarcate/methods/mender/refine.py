@@ -6,6 +6,8 @@ domains.
 """
 
 import math
+from dataclasses import replace
+from functools import partial
 
 import numba
 import numpy as np
@@ -17,6 +19,7 @@ from demarcate.methods.mender.rings import RingBlock, gaussian_weights
 from demarcate.methods.mender.stored import States
 
 _ROUNDS = 10
+_CELLS_PER_PART = 100_000
 _PULL_OF_DOMAINS = 8.0
 _PULL_OF_STATES = 2.0
 _KERNEL = 2.5 / 6
@@ -30,21 +33,36 @@ def refine(
 ) -> NDArray[np.float32]:
     """Improve the probabilities `first` (cells, domains). `n_rings` is that of the context; half are used."""
     rings = layout.rings(math.ceil(n_rings / 2))
-    blocks = list(in_threads(rings.block, rings.runs(), "Finding neighbours"))
+    # In the rings' own order, neighbours lie close in memory too.
+    states, places = states[rings.order], rings.places
+
+    def sorted_block(run: NDArray[np.intp]) -> RingBlock:
+        return replace(block := rings.block(run), centres=run, cells=places[block.cells])
+
+    blocks = list(in_threads(sorted_block, rings.runs(), "Finding neighbours"))
     weights = gaussian_weights(rings.n_rings, np.array([_KERNEL * rings.n_rings])).ravel()
-    posteriors, messages = first.copy(), np.zeros((len(first), 4 * math.ceil(first.shape[1] / 4)), np.float32)
+    posteriors, messages = (
+        first[rings.order],
+        np.zeros((len(first), 4 * math.ceil(first.shape[1] / 4)), np.float32),
+    )
+
+    parts = [slice(start, start + _CELLS_PER_PART) for start in range(0, len(first), _CELLS_PER_PART)]
+
+    def prepare(evidence: NDArray[np.float32], rows: slice) -> None:
+        _prepare(states[rows], evidence, posteriors[rows], messages[rows])
 
     def update(block: RingBlock) -> None:
         _update(block.centres, block.bounds, block.cells, block.rings, weights, messages, posteriors)
 
     for _ in range(_ROUNDS):
-        table = _tally(posteriors, states, n_states)
+        tables = in_threads(lambda rows: _tally(posteriors[rows], states[rows], n_states), parts, "Tallying")
+        table = np.sum(list(tables), axis=0)
         table += _PRIOR_CELLS * states.shape[1] * (table.sum(axis=1, keepdims=True) + 1) / (table.sum() + 1)
         # The sets of states describe the same cell, so their evidence is averaged and not added.
         evidence = (np.log(table / table.sum(axis=0)) / states.shape[1]).astype(np.float32)
-        _prepare(states, evidence, posteriors, messages)
+        list(in_threads(partial(prepare, evidence), parts, "Weighing states"))
         list(in_threads(update, blocks, "Refining borders"))
-    return posteriors
+    return posteriors[places]
 
 
 @numba.njit(cache=True, nogil=True)

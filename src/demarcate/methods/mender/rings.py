@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from demarcate.core.rows import rows_to_fit
+from demarcate.core.parallel import in_threads
+from demarcate.core.rows import rows_to_fit, stable_order
 from demarcate.core.spatial_graph import radius_graph
 from demarcate.errors import InputError
 from demarcate.methods.mender.stored import States
@@ -59,16 +60,24 @@ class Rings:
         # Cells are sorted into strips as wide as the outer ring, and along each strip. The cells near one
         # cell then lie in a few runs of that order: one in its own strip and one in each adjacent strip.
         sides = np.array([1] + [n_rings] * (positions.shape[1] - 1))
-        tiles = np.floor((positions - positions.min(axis=0)) / sides)
-        extents = tiles.max(axis=0) + 2 * n_rings // sides + 1
+        # NumPy reduces along the rows of a narrow matrix ten times as slowly.
+        tiles = np.floor([(axis - axis.min()) / side for axis, side in zip(positions.T, sides, strict=True)])
+        extents = tiles.max(axis=1) + 2 * n_rings // sides + 1
         if np.prod(extents) * (int(slices.max()) + 1) > 2.0**62:
             raise InputError("Some positions lie billions of cell widths from the rest. Remove those cells.")
         strides = np.cumprod([1, *extents.astype(np.int64)])
-        keys = tiles.astype(np.int64) @ strides[:-1] + slices.astype(np.int64) * strides[-1]
-        self.order = np.argsort(keys, kind="stable")
-        self._keys, self._positions = keys[self.order], np.asarray(positions, np.float64)[self.order]
+        keys = sum(map(np.multiply, (*tiles.astype(np.int64), slices.astype(np.int64)), strides))
+        self.order = stable_order(keys)
+        self._keys, self._positions = keys[self.order], np.asarray(positions, np.float64).take(self.order, 0)
         self._strips = np.array(list(product((-1, 0, 1), repeat=len(sides) - 1))) @ strides[1:-1]
         self._grid = radius_graph(positions, _HOP, slices) if hops else None
+
+    @property
+    def places(self) -> NDArray[np.int32]:
+        """Where each cell stands in `order`."""
+        places = np.empty(self.n_cells, np.int32)
+        places[self.order] = np.arange(self.n_cells)
+        return places
 
     def runs(self, most: int | None = None, seed: int = 0) -> list[NDArray[np.intp]]:
         """Arguments for `block` that cover all cells, or a random `most` of them."""
@@ -95,13 +104,13 @@ class Rings:
 
     def graph(self) -> sparse.csr_array:
         """An edge from each cell to every other in its rings."""
-        blocks = [self.block(run) for run in self.runs()]
+        blocks = list(in_threads(self.block, self.runs(), "Finding neighbours"))
         sizes = np.concatenate([[0], *(np.diff(block.bounds) for block in blocks)])
         cells = np.concatenate([block.cells for block in blocks])
         is_other = cells != np.repeat(self.order.astype(np.int32), sizes[1:])
         graph = sparse.csr_matrix((is_other, cells, np.cumsum(sizes)), shape=(self.n_cells,) * 2)
         graph.eliminate_zeros()
-        return sparse.csr_array(graph[np.argsort(self.order)])
+        return sparse.csr_array(graph[self.places])
 
     def _block_by_hops(self, centres: NDArray[np.intp]) -> RingBlock:
         assert self._grid is not None

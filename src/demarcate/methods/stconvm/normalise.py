@@ -49,11 +49,8 @@ def scores_of_depth(counts: Matrix, genes: NDArray[np.intp], pca: Pca) -> Featur
         # The second-order expansion, where the sum would need more terms.
         expanded = np.log1p(total * shares) - rates / (2 * (rates + depth / total) ** 2)
         row[:] = np.where(rates < _HIGHEST_COUNT / 2.5, summed, expanded)
-    columns = [
-        np.interp(np.log(sizes), np.log(depths), column).astype(np.float32)
-        for column in pca.project(expected).T
-    ]
-    return np.column_stack(columns)
+    place = np.interp(np.log(sizes), np.log(depths), np.arange(_DEPTHS))[:, None]
+    return np.maximum(1 - np.abs(place - np.arange(_DEPTHS)), 0).astype(np.float32) @ pca.project(expected)
 
 
 def _dense(values: Matrix) -> NDArray:
