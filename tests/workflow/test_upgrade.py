@@ -25,3 +25,10 @@ def test_its_results_are_replaced_and_every_file_of_the_users_stays(run_config, 
     assert (folder / "a.tads.bed").read_text().startswith("chr1")
     assert not (folder / "figures/chromosome.png").exists()
     assert len(list(folder.rglob("*.yours.*"))) == 2
+
+    (folder / ".files.json").write_text(json.dumps(theirs))
+    (folder / "summary.json").unlink()
+    written = (folder / "a.tads.bed").stat().st_mtime_ns
+    run_config({"datasets": {"d": dataset}}, tmp_path)
+    assert (folder / "a.tads.bed").stat().st_mtime_ns == written
+    assert len(list(folder.rglob("*.yours.*"))) == 2

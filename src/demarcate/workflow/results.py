@@ -124,6 +124,7 @@ def remove(records: dict[Path, Record], folder: Path) -> None:
 
 
 def _released_files(folder: Path) -> set[str]:
-    if not (listing := folder / _RELEASED_LISTING).is_file():
+    """A module's run without `onstart` leaves the listing behind, and its names are then of newer files."""
+    if not (listing := folder / _RELEASED_LISTING).is_file() or records_in(folder):
         return set()
     return {str(folder / name) for name in (*json.loads(listing.read_text("utf-8")), "provenance.json")}
