@@ -16,8 +16,8 @@ def show_features(summary: Summary, gathered: Gathered) -> None:
     n_slides, n_patches = len(gathered.slides), sum(one.n_patches for one in gathered.slides.values())
     summary.key_metrics = ["median_patches"]
     summary.headline = (
-        f"{n_patches:,} patches of {n_slides:,} slide{'s' * (n_slides != 1)}, "
-        f"with {gathered.n_features:,} features each."
+        f"{n_patches:,} patches of {n_slides:,} slide{'s' * (n_slides != 1)} are described by "
+        f"{gathered.n_features:,} features each."
     )
 
 
