@@ -1,6 +1,8 @@
 """Run one section: python -m benchmarks <method> <section>."""
 
 import argparse
+import os
+import sys
 import tempfile
 from importlib import import_module
 from pathlib import Path
@@ -8,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.bench import COLUMNS, Bench
+from demarcate.errors import InputError
 from demarcate.io.tables import write_table
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -18,6 +21,11 @@ arguments = parser.parse_args()
 
 with tempfile.TemporaryDirectory() as scratch:
     bench = Bench(arguments.method, Path(scratch))
+    try:
+        # The sections' configs name the folder by this variable.
+        os.environ["DEMARCATE_DATA"] = str(bench.data)
+    except InputError as error:
+        sys.exit(str(error))
     import_module(f"benchmarks.{arguments.method}.{arguments.section}").measure(bench)
 (arguments.out / arguments.method).mkdir(parents=True, exist_ok=True)
 write_table(

@@ -11,6 +11,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from benchmarks.data import FOLDERS
+from benchmarks.data.origins import provide
 from demarcate.core.threads import thread_variables
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -40,9 +42,8 @@ class Bench:
 
     @property
     def data(self) -> Path:
-        if "DEMARCATE_DATA" not in os.environ:
-            sys.exit("Set DEMARCATE_DATA to the folder of real data that docs/benchmarks.md describes.")
-        return Path(os.environ["DEMARCATE_DATA"]).resolve()
+        """The real data. What the method reads is fetched, unless DEMARCATE_DATA names a folder."""
+        return provide(FOLDERS[self.method])
 
     def record(
         self, dataset: str, tool: str, metric: str, value: float, *, seed: int = 0, note: str = ""
@@ -50,6 +51,10 @@ class Bench:
         """`tool` is a peer's lower-case name, `demarcate`, or `demarcate:<variant>`."""
         self.rows.append((self.method, dataset, tool, metric, float(value), seed, note))
         print(dataset, tool, metric, f"{value:.4g}", f"seed {seed}", note, sep="\t", flush=True)
+
+    def not_covered(self, dataset: str, tool: str, metric: str, reason: str) -> None:
+        """A row with a note and no value, for a figure whose input has no public origin."""
+        self.record(dataset, tool, metric, float("nan"), note=f"not covered: {reason}")
 
     def run(
         self, dataset: str, tool: str, command: Command, *, threads: int = 1, seed: int = 0, note: str = ""

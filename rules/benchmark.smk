@@ -1,13 +1,17 @@
 import csv
+from pathlib import Path
 
 from demarcate.config.paths import WORKFLOW_ROOT
+
+SEARCH_PATH = f"{WORKFLOW_ROOT}:{WORKFLOW_ROOT}/src"
+SECTION = "results/benchmark/{method}/{section}.tsv"
 
 
 def benchmark_rows(table):
     """Pairs of a section's file and a row about it. The tables lie in the checkout, not in the package."""
     path = WORKFLOW_ROOT / "benchmarks" / table
     rows = csv.DictReader(path.read_text("utf-8").splitlines() if path.exists() else [], delimiter="\t")
-    return [("results/benchmark/{method}/{section}.tsv".format(**row), row) for row in rows]
+    return [(SECTION.format(**row), row) for row in rows]
 
 
 SECTIONS = dict(benchmark_rows("sections.tsv"))
@@ -18,14 +22,37 @@ def sections_of(method):
 
 
 def section_needs(column, scale=1):
-    path = "results/benchmark/{0.method}/{0.section}.tsv"
-    return lambda wildcards: round(scale * float(SECTIONS[path.format(wildcards)][column]))
+    return lambda wildcards: round(scale * float(SECTIONS[SECTION.format(**wildcards)][column]))
+
+
+def data_if_unmeasured(wildcards):
+    """Providing the data for one section must not make the finished ones run again."""
+    is_finished = Path(SECTION.format(**wildcards)).exists()
+    return [] if is_finished else rules.benchmark_data.output
+
+
+rule benchmark_data:
+    """Fetch and convert what a method's benchmark reads, unless DEMARCATE_DATA names a folder that has it."""
+    output:
+        # The data lies in the cache, which this job looks at again whenever a section is to be measured.
+        temp("work/benchmark/{method}_data.txt"),
+    log:
+        "logs/benchmark/{method}/data.log",
+    localrule: True  # Compute nodes are often offline.
+    conda:
+        "../envs/torch.yaml"
+    params:
+        path=SEARCH_PATH,
+    shell:
+        "PYTHONPATH={params.path:q} python -m benchmarks.data {wildcards.method} 2>&1 >{output} | tee {log} >&2"
 
 
 rule measure:
     """Run one section of a method's benchmark."""
+    input:
+        data_if_unmeasured,
     output:
-        "results/benchmark/{method}/{section}.tsv",
+        SECTION,
     log:
         "logs/benchmark/{method}/{section}.log",
     # The longest start first, so that no core waits for one of them at the end.
@@ -37,9 +64,9 @@ rule measure:
         mem_mb=section_needs("memory_gb", 1000),
         runtime=120,
     params:
-        checkout=WORKFLOW_ROOT,
+        path=SEARCH_PATH,
     shell:
-        "PYTHONPATH={params.checkout:q} python -m benchmarks {wildcards.method} {wildcards.section} > {log}"
+        "PYTHONPATH={params.path:q} python -m benchmarks {wildcards.method} {wildcards.section} > {log}"
 
 
 rule benchmark:
@@ -54,9 +81,9 @@ rule benchmark:
         mem_mb=2000,
         runtime=10,
     params:
-        checkout=WORKFLOW_ROOT,
+        path=SEARCH_PATH,
     shell:
-        "export PYTHONPATH={params.checkout:q}; python -m benchmarks.summary results/benchmark > {log}; "
+        "export PYTHONPATH={params.path:q}; python -m benchmarks.summary results/benchmark > {log}; "
         "python -m benchmarks.headline {input} | tee -a {log}"
 
 

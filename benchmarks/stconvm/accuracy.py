@@ -21,7 +21,16 @@ def measure(bench: Bench) -> None:
     _summarise(bench)
     for section in ("151673", "151674"):
         _held_out_counts(bench, section)
-    table = pd.read_csv(bench.data / "visium/mclust_reference_151674.tsv.gz", sep="\t")
+    _against_mclust(bench)
+
+
+def _against_mclust(bench: Bench) -> None:
+    path = bench.data / "visium/mclust_reference_151674.tsv.gz"
+    if not path.exists():
+        reason = "the embedding that mclust was given has no public origin"
+        bench.not_covered("mclust_reference", "demarcate", "log_likelihood", reason)
+        return
+    table = pd.read_csv(path, sep="\t")
     for seed in SEEDS:
         fit = most_likely_mixture(table.filter(regex=r"^z\d").to_numpy(), 7, rng=np.random.default_rng(seed))
         bench.record("mclust_reference", "demarcate", "log_likelihood", fit.log_likelihood, seed=seed)

@@ -1,5 +1,6 @@
 """Filling a data set's folder in the shared cache."""
 
+import os
 import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -46,8 +47,18 @@ def _refuse_namesake(download: Download, path: Path) -> None:
         )
 
 
+def _at_mirror(url: str) -> str:
+    """A mirror has a folder for each host."""
+    mirror = os.environ.get("DEMARCATE_MIRROR")
+    if mirror and not mirror.startswith(("http://", "https://")):
+        raise InputError(
+            f"DEMARCATE_MIRROR is {mirror!r}. Give an address that begins with http:// or https://."
+        )
+    return f"{mirror.rstrip('/')}/{url.partition('://')[2]}" if mirror else url
+
+
 def _fetch(download: Download, path: Path) -> None:
-    url = download.url
+    url = download.url and _at_mirror(download.url)
     with sole_writer(path) as scratch:
         if path.exists():
             return
