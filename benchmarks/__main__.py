@@ -18,6 +18,8 @@ parser.add_argument("method")
 parser.add_argument("section", help="a module of benchmarks/<method>/ with a `measure(bench)`")
 parser.add_argument("--out", type=Path, default=Path("results/benchmark"))
 arguments = parser.parse_args()
+# Jobs that run in this process ask for one thread, which numba refuses once it has started more.
+os.environ["NUMBA_NUM_THREADS"] = "1"
 
 with tempfile.TemporaryDirectory() as scratch:
     bench = Bench(arguments.method, Path(scratch))

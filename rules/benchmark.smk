@@ -25,8 +25,8 @@ rule measure:
         SECTION,
     log:
         "logs/benchmark/{method}/{section}.log",
-    # The longest start first, so that no core waits for one of them at the end.
-    priority: section_needs("minutes")
+    # Those that need both cores start first, and then the longest, so that no core waits at the end.
+    priority: lambda wildcards: section_needs("cores", 100)(wildcards) + section_needs("minutes")(wildcards)
     conda:
         "../envs/torch.yaml"
     threads: section_needs("cores")
