@@ -13,6 +13,8 @@ rule atlantic_preprocess:
         "contact_map"
     conda:
         "../envs/hic.yaml"
+    # Several samples use the cores better, side by side.
+    threads: lambda wildcards: up_to(2)(wildcards) if len(analysis_of(wildcards).dataset.samples) == 1 else 1
     resources:
         mem_mb=growing(3000, per_gb=500),
         runtime=growing(15, per_gb=3),

@@ -597,7 +597,7 @@ def atlantic(
     min_z: float = 2.5,
     min_size: int | None = None,
 ) -> Domains:
-    """Call TADs by density clustering (Gong et al. 2024), one chromosome at a time.
+    """Call TADs by density clustering (Gong et al. 2024), chromosome by chromosome.
 
     `contacts` is a path, what `demarcate.read` gives for one, a `cooler.Cooler`, or one chromosome's square
     matrix, dense or sparse, which needs `chrom` and `bin_size`. `peaks` names BED files, which make the A

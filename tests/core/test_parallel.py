@@ -1,7 +1,7 @@
 import numpy as np
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from demarcate.core.parallel import in_threads
+from demarcate.core.parallel import few_at_a_time, in_threads
 
 
 def test_blas_keeps_to_one_thread_in_each_worker_and_gets_its_own_back(monkeypatch):
@@ -14,3 +14,13 @@ def test_blas_keeps_to_one_thread_in_each_worker_and_gets_its_own_back(monkeypat
         before = blas_threads()
         assert list(in_threads(blas_threads, range(4), "Limits")) == [{1}] * 4
         assert blas_threads() == before
+
+
+def test_large_pieces_come_in_order_and_few_are_begun_before_they_are_asked_for(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "8")
+    begun = []
+    results = few_at_a_time(lambda piece: begun.append(piece) or piece**2, range(20), 2)
+    assert next(results) == 0
+    results.close()  # waits for all that was begun
+    assert sorted(begun) == [0, 1, 2]
+    assert list(few_at_a_time(np.square, range(20), 2)) == [piece**2 for piece in range(20)]

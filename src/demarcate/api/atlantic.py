@@ -42,7 +42,7 @@ def atlantic(
     seed: int = 0,
     settings: AtlanticSettings,
 ) -> Domains:
-    """Call TADs by density clustering (Gong et al. 2024), one chromosome at a time.
+    """Call TADs by density clustering (Gong et al. 2024), chromosome by chromosome.
 
     `contacts` is a path, what `demarcate.read` gives for one, a `cooler.Cooler`, or one chromosome's square
     matrix, dense or sparse, which needs `chrom` and `bin_size`. `peaks` names BED files, which make the A
@@ -106,7 +106,7 @@ def called(
     settings: AtlanticSettings,
     place: str,
 ) -> Iterator[list[CalledMap]]:
-    """The maps with their calls, in a temporary folder, so that memory holds one chromosome at a time."""
+    """The maps with their calls, in a temporary folder, so that memory holds few chromosomes at a time."""
     if not isinstance(maps, Mapping) or not maps:
         raise InputError(f"{place}: give the maps by name, as in {{'control': 'control.mcool'}}.")
     if conditions is not None and (not isinstance(conditions, Mapping) or set(conditions) != set(maps)):

@@ -9,6 +9,7 @@ from mudata import MuData
 from demarcate.analysis.groups.labels import label_groups
 from demarcate.api.parameters import with_settings
 from demarcate.core.finding_settings import FINDING_KEYS
+from demarcate.core.parallel import in_threads
 from demarcate.core.rows import named_from_one
 from demarcate.errors import InputError, suggestion
 from demarcate.io.counts.choice import layer_for
@@ -67,8 +68,11 @@ def wnn(
     cells = understand(data, layer=layer_for(settings, layer), batch_key=batch_key)
     prepared = prepare(cells, settings, seed)
     graph = build_graph(embeddings_of(prepared.cells), settings, seed)
-    clusters = find_clusters(graph.indices, settings, seed)
-    others = {value: find_clusters(graph.indices, one, seed) for value, one in settings.variants().items()}
+    variants = settings.variants()
+    clusters, *further = in_threads(
+        lambda one: find_clusters(graph.indices, one, seed), [settings, *variants.values()], "Resolutions"
+    )
+    others = dict(zip(variants, further, strict=True))
     data, key = copy_of(data) if copy else data, key_added or "cluster"
     layout, marks = graph.layout(seed) if umap else None, marks_of(prepared.cells.obs)
     store_clusters(data, prepared.kept, graph, clusters, layout, key_added, others, marks)

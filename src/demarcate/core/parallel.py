@@ -1,7 +1,8 @@
 """Spreading pieces of work that release the GIL over the job's threads."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
 from typing import TypeVar
@@ -23,6 +24,21 @@ def in_threads(work: Callable[[Piece], Result], pieces: Sequence[Piece], what: s
     # OpenBLAS has one limit for the process, and MKL one for each thread.
     with one_blas_thread(), ThreadPoolExecutor(thread_count(), initializer=one_blas_thread) as pool:
         yield from progress(pool.map(work, pieces), what, len(pieces))
+
+
+def few_at_a_time(work: Callable[[Piece], Result], pieces: Sequence[Piece], most: int) -> Iterator[Result]:
+    """As `in_threads`, for pieces so large that memory should hold only about `most` of them."""
+    if (n_threads := min(thread_count(), most, len(pieces))) < 2:
+        yield from map(work, pieces)
+        return
+    with one_blas_thread(), ThreadPoolExecutor(n_threads, initializer=one_blas_thread) as pool:
+        pending: deque[Future[Result]] = deque()
+        for piece in pieces:
+            pending.append(pool.submit(work, piece))
+            if len(pending) > n_threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
 
 
 def one_blas_thread() -> AbstractContextManager[object]:

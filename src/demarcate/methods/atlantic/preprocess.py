@@ -1,11 +1,13 @@
-"""From a contact file to balanced bands, one chromosome at a time."""
+"""From a contact file to balanced bands, a few chromosomes at a time."""
 
 from collections.abc import Iterator
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 from scipy import sparse
 
+from demarcate.core.parallel import few_at_a_time
 from demarcate.core.progress import progress
 from demarcate.errors import InputError, concern, examples
 from demarcate.io.bundle import write_bundle
@@ -23,6 +25,9 @@ _FEWEST_DIAGONALS = 41
 _MOST_TRIED = 30
 # Contacts per TAD size below which weak boundaries drown in noise.
 _SHALLOW = 2_000
+_MOST_AT_ONCE = 3
+# Not every format's reader may be shared between threads.
+_READING = Lock()
 
 
 def fitted_to(contacts: ContactFile, settings: MapSettings) -> MapSettings:
@@ -72,8 +77,9 @@ def balanced_bands(contacts: ContactFile, settings: MapSettings, skipped: dict[s
     bin_size, names, unread = chosen_chromosomes(contacts, settings)
     skipped.update(unread)
     depths, unsettled = [], []
-    for name in names:
-        band = _band(contacts, name, bin_size, settings)
+    most = 1 if settings.max_distance is None else _MOST_AT_ONCE
+    bands = few_at_a_time(lambda name: _band(contacts, name, bin_size, settings), names, most)
+    for name, band in zip(names, bands, strict=True):
         if isinstance(band, str):
             skipped[name] = band
             continue
@@ -118,7 +124,8 @@ def write_bands(path: Path, contacts: ContactFile, settings: MapSettings) -> Non
 def _band(
     contacts: ContactFile, chrom: str, bin_size: int, settings: MapSettings, *, far: bool = True
 ) -> Band | str:
-    upper = contacts.matrix(chrom, bin_size)
+    with _READING:
+        upper = contacts.matrix(chrom, bin_size)
     if not upper.nnz:
         return "no contacts"
     balanced = balance(upper, min_coverage=settings.min_coverage, rescale=settings.balance == "kr")

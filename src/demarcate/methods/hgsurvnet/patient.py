@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from demarcate.core.progress import progress
+from demarcate.core.parallel import in_threads
 from demarcate.errors import InputError, examples
 from demarcate.io.slides.bag import Bag
 from demarcate.methods.hgsurvnet.hypergraph import (
@@ -41,11 +41,12 @@ class Patient:
 def build_patients(
     slides_by_patient: Mapping[str, Sequence[str]], read: Callable[[str], Bag], settings: ModelSettings
 ) -> list[Patient]:
-    """Read one patient at a time, and keep half-precision copies only."""
-    patients = [
-        build_patient([read(slide) for slide in slides], settings)
-        for slides in progress(slides_by_patient.values(), "hypergraphs")
-    ]
+    """Each thread reads one patient at a time, and only half-precision copies are kept."""
+
+    def build(slides: Sequence[str]) -> Patient:
+        return build_patient([read(slide) for slide in slides], settings)
+
+    patients = list(in_threads(build, list(slides_by_patient.values()), "hypergraphs"))
     lacking = [name for name, one in zip(slides_by_patient, patients, strict=True) if not one.has_topology]
     if 0 < len(lacking) < len(patients):
         raise InputError(

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from demarcate.core.batch import harmonise
 from demarcate.core.expression import Matrix, by_blocks, value_kind, variable_genes
+from demarcate.core.parallel import in_threads
 from demarcate.core.pca import fit_pca
 from demarcate.core.rows import rows_to_fit
 from demarcate.errors import InputError, concern
@@ -95,11 +96,18 @@ def prepare(cells: Cells, settings: WnnSettings, seed: int) -> Prepared:
     if settings.mark_bad_cells:
         cells.obs = cells.obs.join(judge_cells(cells, projections, seed))
     if batches is not None:
-        for name, embedding in embeddings_of(cells).items():
-            rows = measured(cells.modalities[name])
-            embedding = harmonise(embedding[rows], batches[rows], seed=seed)
-            cells.modalities[name].obsm["X_reduced"] = spread(embedding, rows)
+        _correct(cells, batches, seed)
     return Prepared(cells, kept, table, 0 if batches is None else len(np.unique(batches)), absent)
+
+
+def _correct(cells: Cells, batches: NDArray[np.int32], seed: int) -> None:
+    def corrected(name: str) -> NDArray[np.float32]:
+        rows = measured(part := cells.modalities[name])
+        return spread(harmonise(part.obsm["X_reduced"][rows], batches[rows], seed=seed), rows)
+
+    names = list(embeddings_of(cells))
+    for name, embedding in zip(names, in_threads(corrected, names, "Batch correction"), strict=True):
+        cells.modalities[name].obsm["X_reduced"] = embedding
 
 
 def _batches(obs: pd.DataFrame, mode: str) -> NDArray[np.int32] | None:
