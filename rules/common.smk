@@ -134,12 +134,12 @@ def input_gb(wildcards):
     return sum(path.stat().st_size for path in this_run.given(wildcards).read) / 1e9
 
 
-def up_to(threads):
-    """Under 5 MB of input a second thread gains nothing, so its core is left to another job."""
+def up_to(threads, from_mb=10):
+    """On less input a second thread gains nothing, so its core is left to another job."""
 
     def count(wildcards):
         is_download = this_run.given(wildcards).values["downloads"]
-        return threads if is_download or input_gb(wildcards) > 0.005 else 1
+        return threads if is_download or input_gb(wildcards) > from_mb / 1000 else 1
 
     return count
 

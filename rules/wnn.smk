@@ -142,7 +142,7 @@ rule wnn_reference:
         analysis=WNN_CLUSTERINGS,
     conda:
         "../envs/omics.yaml"
-    threads: up_to(2)
+    threads: up_to(2, from_mb=300)
     resources:
         mem_mb=COUNTS_MB,
         runtime=growing(60, per_gb=30),

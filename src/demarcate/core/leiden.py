@@ -41,7 +41,7 @@ def _improved(
     rng: np.random.Generator,
 ) -> NDArray[np.int32]:
     """Move nodes, then do the same with the well-connected parts of each community as nodes, and so on."""
-    node_of = np.arange(len(labels))
+    node_of: NDArray[np.integer] = np.arange(len(labels))
     while True:
         _move(*edges, degrees, labels, price, rng.permutation(len(labels)))
         if len(np.unique(labels)) == len(labels):

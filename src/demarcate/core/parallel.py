@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -39,6 +39,11 @@ def few_at_a_time(work: Callable[[Piece], Result], pieces: Sequence[Piece], most
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+def side_by_side(**tasks: Callable[[], Any]) -> dict[str, Any]:
+    """Each task's result by its name. The longest should come first."""
+    return dict(zip(tasks, in_threads(lambda task: task(), list(tasks.values()), "Analyses"), strict=True))
 
 
 def one_blas_thread() -> AbstractContextManager[object]:

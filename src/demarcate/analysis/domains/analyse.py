@@ -18,6 +18,7 @@ from demarcate.analysis.groups.quality import with_cautions
 from demarcate.analysis.markers import pair_markers
 from demarcate.analysis.metrics import Metrics
 from demarcate.core.domains.settings import DomainSettings
+from demarcate.core.parallel import side_by_side
 from demarcate.io.spatial.domain_files import FIT
 from demarcate.methods.mender.settings import MenderSettings
 from demarcate.methods.stconvm.denoise import add_denoised
@@ -30,12 +31,17 @@ def analyse_domains(result: DomainResult, settings: Any, seed: int) -> Analyses:
     graphs, domains = slice_graphs(result, seed), result.domains
     enrichment, coherence = domain_contacts(result, domains, graphs)
     markers_of = partial(of.domain_markers, result, seed=seed)
-    tables = {
+    has_umap = is_ours and settings.umap
+    tables = side_by_side(
+        umap=lambda: of.domain_umap(result, adata.uns[FIT]["embedding"], seed) if has_umap else None,
+        spatial_genes=lambda: spatially_variable(result, graphs if has_genes else {}),
+        markers=lambda: markers_of(domains if has_genes else domains.set_categories([])),
+        borders=lambda: domain_borders(result, graphs),
+    )
+    umap, denoised = tables.pop("umap"), None
+    tables |= {
         "sizes": of.domain_sizes(result),
-        "markers": markers_of(domains if has_genes else domains.set_categories([])),
         "markers_versus": pair_markers(markers_of, domains, settings.versus, "domain"),
-        "borders": domain_borders(result, graphs),
-        "spatial_genes": spatially_variable(result, graphs if has_genes else {}),
         "enrichment": enrichment,
         "slices": of.slice_table(result),
         "cell_types": of.domain_cell_types(result, settings.cell_types),
@@ -43,9 +49,6 @@ def analyse_domains(result: DomainResult, settings: Any, seed: int) -> Analyses:
     metrics.add("coherence", coherence, n=adata.n_obs)
     if is_ours:
         metrics.add("mean_confidence", np.nanmean(adata.obs["confidence"].to_numpy(float)), n=adata.n_obs)
-    umap = denoised = None
-    if isinstance(settings, DomainSettings) and settings.umap:
-        umap = of.domain_umap(result, adata.uns[FIT]["embedding"], seed)
     if isinstance(settings, StconvmSettings) and settings.denoise and settings.features is None:
         add_denoised(adata, adata.obsm["X_stconvm"], settings.genes, settings.n_genes)
         denoised = adata.layers["denoised"]

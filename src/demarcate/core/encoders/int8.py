@@ -68,7 +68,9 @@ class _Block:
     def __init__(self, block: Block, inputs: list[Tensor], source: Tensor, target: Tensor) -> None:
         scales = [source, *map(_scales, inputs[1:]), target]
         *self.inner, self.last = map(_Convolution, block.path, inputs, scales, scales[1:])
-        self.projection = block.projection and _Convolution(block.projection, inputs[0], source, target)
+        self.projection = None
+        if block.projection:
+            self.projection = _Convolution(block.projection, inputs[0], source, target)
 
     def __call__(self, values: Tensor) -> Tensor:
         hidden = values
@@ -102,9 +104,9 @@ class Int8ResNet(nn.Module):
             runs[-1].append((block, path, values))
         self.scales = _scales(stem_output, *(output for *_, output in runs[0]))
         # On three channels, integers are hardly faster and lose the most.
-        self.stem: Any = copy.deepcopy(resnet.stem)
+        self.stem = copy.deepcopy(resnet.stem)
         self.stem.weight /= self.scales.view(-1, 1, 1, 1)
-        self.stem.bias /= self.scales
+        cast(Tensor, self.stem.bias).div_(self.scales)
         self.blocks = []
         for index, run in enumerate(runs):
             target = _scales(*(output for *_, output in run)) if index else self.scales

@@ -139,7 +139,7 @@ def predicted_states(
     examples: NDArray[np.float32], example_states: NDArray[np.int32], points: NDArray[np.float32]
 ) -> NDArray[np.int32]:
     def predicted(labels: NDArray[np.int32]) -> NDArray[np.int32]:
-        return most_probable(fit_discriminant(examples, labels, labels.max() + 1), points)
+        return most_probable(fit_discriminant(examples, labels, int(labels.max()) + 1), points)
 
     return np.column_stack(list(in_threads(predicted, list(example_states.T), "Assigning states")))
 

@@ -66,7 +66,7 @@ class Rings:
         if np.prod(extents) * (int(slices.max()) + 1) > 2.0**62:
             raise InputError("Some positions lie billions of cell widths from the rest. Remove those cells.")
         strides = np.cumprod([1, *extents.astype(np.int64)])
-        keys = sum(map(np.multiply, (*tiles.astype(np.int64), slices.astype(np.int64)), strides))
+        keys = np.einsum("i,ij->j", strides[:-1], tiles.astype(np.int64)) + slices * strides[-1]
         self.order = stable_order(keys)
         self._keys, self._positions = keys[self.order], np.asarray(positions, np.float64).take(self.order, 0)
         self._strips = np.array(list(product((-1, 0, 1), repeat=len(sides) - 1))) @ strides[1:-1]
