@@ -90,5 +90,8 @@ def peer_bin(name: str) -> Path:
                 sys.exit("The peers need micromamba, mamba or conda. Install one of them.")
             shutil.rmtree(prefix, ignore_errors=True)
             subprocess.check_call([manager, "env", "create", "--yes", "--quiet", "-p", prefix, "-f", spec])
+            # Its first import compiles for a minute, which would be charged to whichever peer came first.
+            if any(prefix.glob("lib/python*/site-packages/pynndescent")):
+                subprocess.check_call([prefix / "bin/python", "-c", "import pynndescent"])
             shutil.copyfile(spec, stamp)
     return prefix / "bin"

@@ -20,11 +20,8 @@ _COOLTOOLS = '"$0/cooler" balance -f -p 1 "$1" && "$0/cooltools" insulation "$1"
 
 def measure(bench: Bench) -> None:
     against_scikit_learn(bench, "chr20_25kb_paper", bench.data / maps.CHR20, 25_000)
-    for dataset, uri, peaks in (
-        ("chr20_25kb", f"{maps.CHR20}::/resolutions/25000", maps.CTCF_HG19),
-        ("hepg2_rep1", maps.HEPG2.format(1), maps.CTCF_HEPG2),
-    ):
-        against_cooltools(bench, dataset, f"{bench.data}/{uri}", bench.data / peaks)
+    uri = f"{bench.data}/{maps.CHR20}::/resolutions/25000"
+    against_cooltools(bench, "chr20_25kb", uri, bench.data / maps.CTCF_HG19)
 
 
 def _ours(bench: Bench, dataset: str, path: Path, bin_size: int, preset: str) -> np.ndarray:

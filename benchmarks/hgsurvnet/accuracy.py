@@ -46,9 +46,8 @@ def published_folds(bench: Bench, name: str) -> None:
     published = published.drop_duplicates("patient_id").set_index("patient_id")["fold"]
     kept = {slide: bag for slide, bag in bags.items() if patient_in_name(slide) in published}
     first = _validation(kept, table, baselines=["ridge"])
-    for seed in SEEDS:
-        validation = replace(first, folds=published[first.folds.index], seed=seed)
-        _record(bench, f"{name}_panther", validation, "tuning" if name in TUNING else "confirmation")
+    validation = replace(first, folds=published[first.folds.index])
+    _record(bench, f"{name}_panther", validation, "tuning" if name in TUNING else "confirmation")
 
 
 def _real(bench: Bench, name: str) -> tuple[dict[str, Bag], Path]:

@@ -3,9 +3,9 @@
 The model is ours without its network, which would take days: ridge Cox, the further summaries, their
 weighing on inner folds, and the covariates.
 
-The peer is scikit-survival's ridge Cox on the mean features of the same cohorts, with the same folds. It has
-no interval for the C-index, so its finding is a log-rank p under 0.05 between the halves of its held-out
-risks.
+The peer is scikit-survival's ridge Cox on the mean features of the first 400 cohorts, with the same folds.
+It has no interval for the C-index, so its finding is a log-rank p under 0.05 between the halves of its
+held-out risks.
 """
 
 from pathlib import Path
@@ -31,6 +31,7 @@ from demarcate.report.sections.survival_headline import adds_to_covariates
 
 COHORTS = (("no_signal", 0, 1000), ("stage_only", 0.8, 400))
 """Their name, the log hazard ratio of stage, and their number."""
+N_PEER_COHORTS = 400
 N_PATIENTS, N_FEATURES, N_SITES = 200, 32, 10
 SETTINGS = ModelSettings()
 
@@ -44,7 +45,7 @@ def measure(bench: Bench) -> None:
             found = pd.DataFrame(_findings(pool, stage_effect, seed) for seed in range(n_cohorts))
             for metric, rate in found.mean().items():
                 bench.record(name, "demarcate", metric, rate, note="simulated")
-    _ridge_cox(bench, pool, *COHORTS[0])
+    _ridge_cox(bench, pool, *COHORTS[0][:2], N_PEER_COHORTS)
 
 
 def _ridge_cox(bench: Bench, pool: np.ndarray, name: str, stage_effect: float, n_cohorts: int) -> None:
