@@ -1,6 +1,6 @@
 """Counts of real width from file to report, at 100,000 and a million cells, and a mapping between them.
 
-It takes about a quarter of an hour and 36 GB of disk. Each step is a process of its own, as in a real run.
+It takes 36 GB of disk. Each step is a process of its own, as in a real run.
 """
 
 import math
