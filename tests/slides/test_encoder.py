@@ -3,13 +3,15 @@ import json
 import huggingface_hub
 import numpy as np
 import pytest
+import timm
 import torch
 import torchvision
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 
 from demarcate.core.encoders.files import fetch_encoder
 from demarcate.core.encoders.model import load_encoder
 from demarcate.core.encoders.precision import fastest_faithful, keeps_promise, mean_cosine
+from demarcate.core.encoders.resnet import LAYOUTS, ResNet
 from demarcate.errors import InputError
 from demarcate.io.slides.image import open_slide
 
@@ -38,6 +40,29 @@ def test_features_are_torchvisions_and_int8_keeps_them(patches, model, stages):
     if model == "resnet50" and torch.cpu._is_avx2_supported():
         assert precision == "int8"
     np.testing.assert_allclose(faster(patches[17:18]), faster(patches[16:])[1:2], atol=0.02)
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_each_plain_layout_takes_all_of_timms_weights(name):
+    with torch.device("meta"):
+        weights = timm.create_model(name).state_dict()
+        ResNet(name, weights, 4)
+    assert [key for key in weights if "num_batches" not in key] == ["fc.weight", "fc.bias"]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [({"layer1.1.conv1.weight": None}, "no weights for layer1.1"), ({"layer1.0.se.bias": 1}, "unused")],
+)
+def test_a_resnet_with_missing_or_foreign_weights_is_refused(tmp_path, change, cause):
+    folder = fetch_encoder("resnet18.a1_in1k")
+    weights = load_file(folder / "model.safetensors") | {
+        key: one and torch.ones(1) for key, one in change.items()
+    }
+    save_file({key: one for key, one in weights.items() if one is not None}, tmp_path / "model.safetensors")
+    (tmp_path / "config.json").write_bytes((folder / "config.json").read_bytes())
+    with pytest.raises(InputError, match=cause):
+        load_encoder(str(tmp_path), CPU)
 
 
 def test_a_precision_that_fails_its_trial_is_not_used(patches):

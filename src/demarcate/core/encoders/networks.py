@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from demarcate.core.encoders.files import weight_files
 from demarcate.core.encoders.recipes import Recipe, read_config
-from demarcate.core.encoders.resnet import ResNet, is_plain_resnet
+from demarcate.core.encoders.resnet import LAYOUTS, ResNet
 from demarcate.errors import examples
 
 Stated = tuple[nn.Module, list[float], list[float], int | None]
@@ -64,8 +64,14 @@ class _Tokens(nn.Module):
 
 def from_timm(folder: Path, resnet_stages: int) -> Stated:
     stated = (config := read_config(folder)).get("pretrained_cfg", {})
-    if is_plain_resnet(config) and {"mean", "std"} <= stated.keys():
-        return ResNet(_weights(folder), resnet_stages), stated["mean"], stated["std"], None
+    if (
+        config["architecture"] in LAYOUTS
+        and not config.get("model_args")
+        and {"mean", "std"} <= stated.keys()
+    ):
+        resnet = ResNet(config["architecture"], weights := _weights(folder), resnet_stages)
+        _refuse_misfit((), (name for name in weights if not re.match(r"fc\.|.*num_batches_tracked$", name)))
+        return resnet, stated["mean"], stated["std"], None
 
     import timm
 

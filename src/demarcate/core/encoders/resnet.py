@@ -3,23 +3,25 @@
 Importing timm for them would take as long as encoding a whole Visium section.
 """
 
-import re
-from typing import Any
-
 from torch import Tensor, nn
 
-_PLAIN = re.compile(r"(wide_)?resnet(18|26|34|50|101|152|200)(_2)?")
+LAYOUTS = {
+    "resnet18": (2, (2, 2, 2, 2)),
+    "resnet26": (3, (2, 2, 2, 2)),
+    "resnet34": (2, (3, 4, 6, 3)),
+    **dict.fromkeys(("resnet50", "wide_resnet50_2"), (3, (3, 4, 6, 3))),
+    **dict.fromkeys(("resnet101", "wide_resnet101_2"), (3, (3, 4, 23, 3))),
+    "resnet152": (3, (3, 8, 36, 3)),
+}
+"""By timm's names: the convolutions of a block, and the blocks of each stage."""
 _NORM_PARTS = ("running_mean", "running_var", "weight", "bias")
 
 
-def is_plain_resnet(config: dict[str, Any]) -> bool:
-    """Whether timm's config.json describes one, without attention, blur pooling or a deep stem."""
-    return bool(_PLAIN.fullmatch(str(config.get("architecture")))) and not config.get("model_args")
-
-
 def _convolution(weights: dict[str, Tensor], name: str, norm: str, stride: int) -> nn.Conv2d:
-    kernel = weights[f"{name}.weight"].float()
-    mean, variance, scale, shift = (weights[f"{norm}.{part}"].float() for part in _NORM_PARTS)
+    names = [f"{name}.weight", *(f"{norm}.{part}" for part in _NORM_PARTS)]
+    if missing := [name for name in names if name not in weights]:
+        raise ValueError(f"it has no weights for {missing[0]}")
+    kernel, mean, variance, scale, shift = (weights.pop(name).float() for name in names)
     n_out, n_in, side, _ = kernel.shape
     conv = nn.Conv2d(n_in, n_out, side, stride, side // 2, device="meta")
     conv.weight, conv.bias = nn.utils.fuse_conv_bn_weights(kernel, None, mean, variance, 1e-5, scale, shift)
@@ -27,16 +29,15 @@ def _convolution(weights: dict[str, Tensor], name: str, norm: str, stride: int) 
 
 
 class Block(nn.Module):
-    def __init__(self, weights: dict[str, Tensor], name: str, stride: int) -> None:
+    def __init__(self, weights: dict[str, Tensor], name: str, length: int, stride: int) -> None:
         super().__init__()
-        numbers = (1, 2, 3) if f"{name}.conv3.weight" in weights else (1, 2)
         # The first 3 × 3 convolution takes the stride.
         self.path = nn.ModuleList(
-            _convolution(weights, f"{name}.conv{n}", f"{name}.bn{n}", stride if n == numbers[-2] else 1)
-            for n in numbers
+            _convolution(weights, f"{name}.conv{n}", f"{name}.bn{n}", stride if n == length - 1 else 1)
+            for n in range(1, length + 1)
         )
         self.projection = None
-        if stride > 1 or f"{name}.downsample.0.weight" in weights:
+        if stride > 1 or self.path[0].in_channels != self.path[-1].out_channels:
             self.projection = _convolution(weights, f"{name}.downsample.0", f"{name}.downsample.1", stride)
 
     def traced(self, values: Tensor) -> tuple[list[Tensor], Tensor]:
@@ -52,15 +53,18 @@ class Block(nn.Module):
 
 
 class ResNet(nn.Module):
-    """Gives the mean over the last of `n_stages`. `weights` have the names of timm and torchvision."""
+    """Gives the mean over the last of `n_stages`. It takes what it needs for all four out of `weights`."""
 
-    def __init__(self, weights: dict[str, Tensor], n_stages: int) -> None:
+    def __init__(self, architecture: str, weights: dict[str, Tensor], n_stages: int) -> None:
         super().__init__()
-        self.stem, self.blocks = _convolution(weights, "conv1", "bn1", 2), nn.Sequential()
-        for stage in range(1, n_stages + 1):
-            names = {key.split(".")[1] for key in weights if key.startswith(f"layer{stage}.")}
-            for index in range(max(len(names), 2)):
-                self.blocks.append(Block(weights, f"layer{stage}.{index}", 1 if index or stage == 1 else 2))
+        length, depths = LAYOUTS[architecture]
+        self.stem = _convolution(weights, "conv1", "bn1", 2)
+        blocks = [
+            Block(weights, f"layer{stage}.{index}", length, 1 if index or stage == 1 else 2)
+            for stage, depth in enumerate(depths, 1)
+            for index in range(depth)
+        ]
+        self.blocks = nn.Sequential(*blocks[: sum(depths[:n_stages])])
 
     def pooled_stem(self, images: Tensor) -> Tensor:
         return nn.functional.max_pool2d(self.stem(images).relu_(), 3, 2, 1)
