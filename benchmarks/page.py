@@ -57,7 +57,7 @@ def _scaling(section: pd.DataFrame) -> Figure:
 def _steps(section: pd.DataFrame) -> Figure:
     profiled = section[section["dataset"].isin(section["dataset"][section["tool"] == "demarcate:python"])]
     colour_of = {**dict(zip(_STAGES, PALETTE, strict=False)), "the rest": UNLABELLED}
-    figure, panels = new_figure(profiled["dataset"].nunique(), size=(4.6, 2.6))
+    figure, panels = new_figure(profiled["dataset"].nunique(), size=(4.6, 3.2))
     for axes, (dataset, rows) in zip(panels, profiled.groupby("dataset", sort=False), strict=True):
         seconds = rows[rows["tool"] != "demarcate"].pivot_table("value", "tool", "metric", sort=False)
         parts = seconds.reindex(columns=[f"{stage}_seconds" for stage in _STAGES]).fillna(0)
