@@ -32,7 +32,8 @@ def with_muon(embeddings, seed):
     start = time.process_time()
     for part in data.mod.values():
         muon.pp.l2norm(part)
-        scanpy.pp.neighbors(part, n_neighbors=K, use_rep="X", random_state=seed)
+        # The default search would spend minutes on compiling, which is no part of muon.
+        scanpy.pp.neighbors(part, n_neighbors=K, use_rep="X", transformer="sklearn", random_state=seed)
         # Of many cells scanpy gives a sparse array, which muon 0.2 fails to index.
         part.obsp["distances"] = sparse.csr_matrix(part.obsp["distances"])
     muon.pp.neighbors(data, random_state=seed)

@@ -15,7 +15,7 @@ from benchmarks.wnn.speed import DATASET, HERE, time_graphs
 from demarcate.analysis.cells import protein_correlations, transfer_scores
 from demarcate.methods.wnn.normalise import protein_levels
 
-_MOST_SECONDS = 300
+_MOST_SECONDS = 200
 """muon compiles its search in every process, which takes minutes on a busy machine."""
 _TIMED_OUT = 124
 
