@@ -16,7 +16,8 @@ SECTION = "151674"
 N_LAYERS = 7
 _OURS = (
     "import sys, demarcate; spots = demarcate.read(sys.argv[1]); "
-    "demarcate.stconvm(spots, n_domains=sys.argv[2], seed=int(sys.argv[3]), denoise=False, device='cpu'); "
+    "demarcate.stconvm(spots, n_domains=sys.argv[2], seed=int(sys.argv[3]), denoise=False, device='cpu', "
+    "network=sys.argv[4], use_image=sys.argv[4]); "
     "spots.obs['stconvm'].to_csv('domains.tsv', index=False, header=False)"
 )
 
@@ -28,7 +29,8 @@ def measure(bench: Bench) -> None:
     for command in (ours(folder), peer):
         bench.run_unrecorded(command)
     for seed in SEEDS:
-        for tool, command in (("demarcate", ours(folder, seed)), ("banksy", peer)):
+        own = {"demarcate": ours(folder, seed), "demarcate:no_networks": ours(folder, seed, networks=False)}
+        for tool, command in {**own, "banksy": peer}.items():
             bench.run(SECTION, tool, command, seed=seed)
             record_ari(bench, SECTION, tool, folder, seed)
 
@@ -37,8 +39,8 @@ def section_folder(bench: Bench) -> Path:
     return bench.data / "visium/dlpfc" / SECTION
 
 
-def ours(folder: Path, seed: int = 0) -> Command:
-    return [sys.executable, "-c", _OURS, folder, N_LAYERS, seed]
+def ours(folder: Path, seed: int = 0, *, networks: bool = True) -> Command:
+    return [sys.executable, "-c", _OURS, folder, N_LAYERS, seed, networks]
 
 
 def record_ari(bench: Bench, dataset: str, tool: str, folder: Path, seed: int = 0) -> None:

@@ -4,6 +4,9 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_FROZEN_BY_PYTHON = 5000
+"""More are frozen only on purpose, which must not be undone."""
+
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
@@ -12,5 +15,9 @@ def collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
+        # This moves all objects to the oldest generation, which spares them two passes on the way there.
+        if gc.get_freeze_count() < _FROZEN_BY_PYTHON:
+            gc.freeze()
+            gc.unfreeze()
         if was_on:
             gc.enable()

@@ -1,5 +1,7 @@
 """STConVM from Python."""
 
+from importlib.util import find_spec
+
 from anndata import AnnData
 
 from demarcate.api.groups import store_domains
@@ -7,7 +9,6 @@ from demarcate.api.parameters import with_settings
 from demarcate.core.finding_settings import FINDING_KEYS
 from demarcate.core.names import gene_columns
 from demarcate.errors import InputError
-from demarcate.imports import collector_paused
 from demarcate.io.counts.choice import layer_for
 from demarcate.io.quality import filtered
 from demarcate.io.ready_features import check_features_shared
@@ -15,6 +16,8 @@ from demarcate.io.spatial.door import understand
 from demarcate.io.understood import copy_of
 from demarcate.methods.stconvm.cluster import cluster
 from demarcate.methods.stconvm.denoise import add_denoised
+from demarcate.methods.stconvm.embed import embed
+from demarcate.methods.stconvm.histology import image_features
 from demarcate.methods.stconvm.preprocess import expression_features
 from demarcate.methods.stconvm.settings import StconvmSettings
 
@@ -51,12 +54,8 @@ def stconvm(
       was chosen from the data;
     - `layers["denoised"]` for the genes marked in `var["denoised"]`, unless `denoise=False` or `features`.
     """
-    try:
-        with collector_paused():
-            from demarcate.methods.stconvm.embed import embed
-            from demarcate.methods.stconvm.histology import image_features
-    except ModuleNotFoundError as missing:
-        raise InputError(f"STConVM needs {missing.name}. Install demarcate[torch].") from None
+    if (settings.network or settings.use_image) and not find_spec("torch"):
+        raise InputError("STConVM needs torch. Install demarcate[torch].")
     given = understand(
         adata,
         layer=layer_for(settings, layer),

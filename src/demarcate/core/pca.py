@@ -93,7 +93,9 @@ def fit_pca(
     if width > _WIDEST_COVARIANCE and wanted < width:
         values, vectors = eigsh(_covariance_operator(matrix, means, weights), wanted, v0=start, tol=1e-7)
     else:
-        covariance = scatter_matrix(matrix, means) * weights * weights[:, None]
+        covariance = scatter_matrix(matrix, means)
+        covariance *= weights
+        covariance *= weights[:, None]
         if width > max(_WIDEST_IN_DOUBLE_PRECISION, 8 * wanted):
             covariance = covariance.astype(np.float32)
         if width <= max(_WIDEST_IN_DOUBLE_PRECISION, 25 * wanted):

@@ -9,7 +9,7 @@ from demarcate.core.rows import sums_by_group
 from demarcate.methods.mender.information import state_table
 from demarcate.methods.mender.layout import Layout
 
-_MOST_CENTRES = 200_000
+_MOST_CENTRES = 50_000
 
 
 def ring_composition(
@@ -22,7 +22,7 @@ def ring_composition(
 ) -> pd.DataFrame:
     """domain, ring, state, mean_cells (around one cell of the domain) and share (of that ring).
 
-    Ring 0 is the domain's own cells. The others are averaged over up to 200,000 cells.
+    Ring 0 is the domain's own cells. The others are averaged over up to 50,000 cells.
     """
     n_domains, n_states, column = int(labels.max()) + 1, int(states.max()) + 1, states[:, None].copy()
     rings = layout.rings(n_rings)

@@ -44,7 +44,8 @@ class ContextModel:
     def features(self, counts: NDArray[np.float32]) -> NDArray[np.float32]:
         """Both transforms even out the sampling noise of rare and common states."""
         if self.kernels:
-            features = np.sqrt(counts / np.maximum(counts.sum(axis=2, keepdims=True), 1e-12))
+            features = counts / np.maximum(np.einsum("ijk->ij", counts), 1e-12)[..., None]
+            np.sqrt(features, out=features)
         else:
             features = np.log1p(counts * (self.total / np.maximum(counts.sum(axis=(1, 2), keepdims=True), 1)))
         return features.reshape(len(counts), -1)

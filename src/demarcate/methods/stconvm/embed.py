@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from demarcate.core.rows import Features, block_of, padded
 from demarcate.core.spatial_graph import Positions, tiles
+from demarcate.imports import collector_paused
 from demarcate.io.spatial.slices import fit_groups, slice_codes
 from demarcate.methods.stconvm import graphs
 from demarcate.methods.stconvm.guided import guided_average, spots_alike
 from demarcate.methods.stconvm.morphology import distinct_morphology
 from demarcate.methods.stconvm.settings import StconvmSettings
-from demarcate.methods.stconvm.train import train
 from demarcate.methods.stconvm.views import SMALL_ARRAY, expression_views, leading_axes, view_width
 
 _TILE_SPOTS = 500
@@ -71,6 +71,9 @@ def _embed_group(
     components /= components[:, :n_inputs].std()
     x, graph = np.ascontiguousarray(components[:, :n_inputs]), adjacencies[0]
     if settings.network:
+        with collector_paused():
+            from demarcate.methods.stconvm.train import train
+
         crops = image / image.std() if image.size else image
         latent, reconstruction = train(
             x, crops, adjacencies, tiles(positions, slices, _TILE_SPOTS), settings, seed

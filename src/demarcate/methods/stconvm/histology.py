@@ -1,21 +1,25 @@
 """Features of the H&E crop around each spot."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from anndata import AnnData
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from demarcate.core.devices import pick_device
-from demarcate.core.encoders.model import Encoder, load_encoder
 from demarcate.core.progress import progress
 from demarcate.core.rows import Features, padded
 from demarcate.errors import concern, examples
+from demarcate.imports import collector_paused
 from demarcate.io.batches import tissue_of
 from demarcate.io.spatial.image import TissueImage, iter_spot_crops
 from demarcate.io.spatial.slices import Slice, slices_of
 from demarcate.methods.stconvm.graphs import spot_spacing
 from demarcate.methods.stconvm.preprocess import principal_components
 from demarcate.methods.stconvm.settings import StconvmSettings
+
+if TYPE_CHECKING:
+    from demarcate.core.encoders.model import Encoder
 
 _FEWEST_PIXELS = 16
 """Smaller crops are enlarged to this side, or the ResNet's strides would leave nothing to convolve."""
@@ -29,6 +33,10 @@ def image_features(adata: AnnData, settings: StconvmSettings, seed: int) -> Feat
     usable = [settings.use_image and _has_images(group) for group in groups]
     if not any(usable):
         return np.empty((adata.n_obs, 0), np.float32)
+    with collector_paused():
+        from demarcate.core.devices import pick_device
+        from demarcate.core.encoders.model import load_encoder
+
     encoder = load_encoder(
         settings.encoder, pick_device(settings.device), resnet_stages=settings.resnet_stages
     )
@@ -66,7 +74,7 @@ def _has_images(group: list[Slice]) -> bool:
 
 
 def _encoded_spots(
-    encoder: Encoder, image: TissueImage, xy: NDArray[np.floating], side: float, pixels: int, n_views: int
+    encoder: "Encoder", image: TissueImage, xy: NDArray[np.floating], side: float, pixels: int, n_views: int
 ) -> Features:
     order, blocks = [], []
     for rows, crops in progress(iter_spot_crops(image, xy, side, pixels), "Encoding bands of the image"):
