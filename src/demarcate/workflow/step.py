@@ -1,5 +1,6 @@
 """The frame around a rule's script. Import it first: libraries read their threads as they load."""
 
+import atexit
 import gc
 import json
 import resource
@@ -65,6 +66,8 @@ def step(snakemake: Any, model: type[Settings] | None = None) -> Iterator[Job]:
         # What imports create lives to the end, so looking through it for garbage is a waste.
         gc.freeze()
         gc.enable()
+        # So is Python's last look, which takes a second after torch. A step closes its own files.
+        atexit.register(gc.freeze)
     started = _loaded.pop() if _loaded else _clock()
     given, wildcards = snakemake.params.given, dict(snakemake.wildcards.items())
     names = [wildcards[name] for name in ("dataset", "analysis", "sample") if name in wildcards]
