@@ -7,6 +7,7 @@ from demarcate.analysis.groups.labels import colours_of
 from demarcate.io.bundle import read_bundle
 from demarcate.io.multimodal.cells import load_cells
 from demarcate.report.methods.wnn import describe_wnn
+from demarcate.report.sections.cell_headlines import unmarked_clusters
 from demarcate.report.sections.clusters import show_clusters, show_quality
 from demarcate.report.sections.cohort import show_cohort
 from demarcate.report.sections.groups import describe_filters, describe_names, put_marks
@@ -21,6 +22,8 @@ with step(snakemake) as job:
     [analysed], genes = put_marks(summary, found, "cluster", analysed), job.settings.genes
     values = feature_values(load_cells(job.input.cells), genes) if genes else None
     show_clusters(summary, found, evaluation["metrics"], analysed, values)
+    if job.settings.features is None:
+        summary.headline += unmarked_clusters(found.obs["cluster"], analysed["tables"]["markers"])
     show_quality(summary, overview, analysed["layout"])
     describe_filters(summary, found, job.settings, "cells")
     describe_wnn(summary, job.settings, overview, evaluation["k"])

@@ -29,6 +29,19 @@ def clusters_headline(obs: pd.DataFrame, modalities: list[str]) -> str:
     return f"{opening}: {', '.join(parts)}.{_bad_cells(obs)}"
 
 
+def unmarked_clusters(clusters: pd.Series, markers: pd.DataFrame) -> str:
+    """Leiden also divides cells of one kind, and only markers tell such parts from real clusters."""
+    names = pd.Index(clusters.astype("category").cat.remove_unused_categories().cat.categories).astype(str)
+    lacking = names.difference(markers["cluster"].astype(str), sort=False)
+    if len(names) == 1 or lacking.empty:
+        return ""
+    if len(lacking) == len(names):
+        return "\nNo cluster has a marker, so the cells may all be of one kind and the clusters arbitrary."
+    if len(lacking) == 1:
+        return f"\nCluster {lacking[0]} has no marker, and may be an arbitrary part of a larger group."
+    return f"\nClusters {examples(lacking, 4)} have no marker, and may be arbitrary parts of a larger group."
+
+
 def _bad_cells(obs: pd.DataFrame) -> str:
     if "quality" not in obs or not (is_bad := obs["quality"] != "good").any():
         return ""
