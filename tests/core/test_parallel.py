@@ -1,3 +1,6 @@
+import threading
+from pathlib import Path
+
 import numpy as np
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -24,3 +27,15 @@ def test_large_pieces_come_in_order_and_few_are_begun_before_they_are_asked_for(
     results.close()  # waits for all that was begun
     assert sorted(begun) == [0, 1, 2]
     assert list(few_at_a_time(np.square, range(20), 2)) == [piece**2 for piece in range(20)]
+
+
+def test_the_system_has_ended_every_worker_before_the_process_goes_on_and_may_fork(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    square = np.ones((200, 200), np.float32)
+
+    def task_of_worker(_):
+        np.matmul(square, square.copy())
+        return Path(f"/proc/self/task/{threading.get_native_id()}")
+
+    for _ in range(300):
+        assert not any(task.exists() for task in list(in_threads(task_of_worker, range(2), "Tasks")))

@@ -1,10 +1,13 @@
 """Spreading pieces of work that release the GIL over the job's threads."""
 
+import threading
+import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -21,17 +24,16 @@ def in_threads(work: Callable[[Piece], Result], pieces: Sequence[Piece], what: s
     if thread_count() == 1 or len(pieces) < 2:
         yield from map(work, progress(pieces, what))
         return
-    # OpenBLAS has one limit for the process, and MKL one for each thread.
-    with one_blas_thread(), ThreadPoolExecutor(thread_count(), initializer=one_blas_thread) as pool:
+    with _pool(thread_count()) as pool:
         yield from progress(pool.map(work, pieces), what, len(pieces))
 
 
-def few_at_a_time(work: Callable[[Piece], Result], pieces: Sequence[Piece], most: int) -> Iterator[Result]:
+def few_at_a_time(work: Callable[[Piece], Result], pieces: Iterable[Piece], most: int) -> Iterator[Result]:
     """As `in_threads`, for pieces so large that memory should hold only about `most` of them."""
-    if (n_threads := min(thread_count(), most, len(pieces))) < 2:
+    if (n_threads := min(thread_count(), most)) < 2:
         yield from map(work, pieces)
         return
-    with one_blas_thread(), ThreadPoolExecutor(n_threads, initializer=one_blas_thread) as pool:
+    with _pool(n_threads) as pool:
         pending: deque[Future[Result]] = deque()
         for piece in pieces:
             pending.append(pool.submit(work, piece))
@@ -49,6 +51,22 @@ def side_by_side(**tasks: Callable[[], Any]) -> dict[str, Any]:
 def one_blas_thread() -> AbstractContextManager[object]:
     """For many small products, each of which would take longer to share out than to compute."""
     return _thread_pools().limit(limits=1, user_api="blas")
+
+
+@contextmanager
+def _pool(n_threads: int) -> Iterator[ThreadPoolExecutor]:
+    started: list[int] = []
+
+    def begin() -> None:
+        started.append(threading.get_native_id())
+        # OpenBLAS has one limit for the process, and MKL one for each thread.
+        one_blas_thread()
+
+    with one_blas_thread(), ThreadPoolExecutor(n_threads, initializer=begin) as pool:
+        yield pool
+    # A joined thread still frees its MKL buffers, under a lock. A process forked then would hang for ever.
+    while any(Path(f"/proc/self/task/{thread}").exists() for thread in started):
+        time.sleep(1e-5)
 
 
 @cache

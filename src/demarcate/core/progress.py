@@ -9,6 +9,13 @@ from tqdm import tqdm
 Item = TypeVar("Item")
 
 
+class _Unwatched(tqdm):
+    """tqdm's own thread may hold its lock just when the process forks."""
+
+    monitor_interval = 0
+
+
 def progress(items: Iterable[Item], what: str, total: int | None = None) -> Iterable[Item]:
     """Show progress once a loop has taken five seconds: live on a terminal, else a line now and then."""
-    return tqdm(items, desc=what, total=total, delay=5, mininterval=1 if sys.stderr.isatty() else 30)
+    interval = 1 if sys.stderr.isatty() else 30
+    return _Unwatched(items, desc=what, total=total, delay=5, mininterval=interval, miniters=1)
