@@ -10,6 +10,7 @@ from scipy import sparse
 
 from demarcate.core.logarithms import log_base
 from demarcate.core.parallel import in_threads
+from demarcate.core.submatrix import submatrix
 from demarcate.errors import InputError
 
 Matrix = Any
@@ -17,6 +18,7 @@ Matrix = Any
 ValueKind = Literal["counts", "linear", "log", "scaled"]
 
 _VALUES_PER_BLOCK = 1 << 22
+_VALUES_IN_CACHE = 1 << 18
 _LARGEST_LOG = 20
 """log2 of a million: anything larger is not a logarithm of expression."""
 _FEWEST_MEANS_FOR_LOESS = 50
@@ -33,7 +35,8 @@ def row_blocks(matrix: Matrix, *, dense: bool = False) -> Iterator[slice]:
 
 def by_blocks(function: Callable[[Matrix], Matrix], matrix: Matrix) -> Matrix:
     """Apply `function` to each of the `row_blocks`, and stack what it gives."""
-    parts = [function(matrix[rows]) for rows in list(row_blocks(matrix)) or [slice(0, 0)]]
+    blocks = list(row_blocks(matrix)) or [slice(0, 0)]
+    parts = list(in_threads(lambda rows: function(matrix[rows]), blocks, "Blocks of rows"))
     return sparse.vstack(parts, format="csr") if sparse.issparse(parts[0]) else np.concatenate(parts)
 
 
@@ -43,15 +46,23 @@ def value_kind(matrix: Matrix) -> ValueKind:
         # Packed counts are judged by a block's worth of rows from all over.
         matrix = matrix[:: 1 + matrix.nnz // _VALUES_PER_BLOCK]
     values = matrix.data if sparse.issparse(matrix) else np.asarray(matrix).ravel(order="K")
-    lowest, highest = (values.min(), values.max()) if values.size else (0, 0)
+    pieces = np.split(values, range(_VALUES_PER_BLOCK, values.size, _VALUES_PER_BLOCK))
+    spans = np.array(list(in_threads(_span, pieces, "Judging values")), float)
+    lowest, highest = spans[:, 0].min(), spans[:, 1].max()
     if not (np.isfinite(lowest) and np.isfinite(highest)):
         raise InputError("The expression matrix holds missing or infinite values. Remove or fill them.")
     if lowest < 0:
         return "scaled"
-    pieces = (values[start : start + _VALUES_PER_BLOCK] for start in range(0, values.size, _VALUES_PER_BLOCK))
-    if values.dtype.kind != "f" or all((piece == np.rint(piece)).all() for piece in pieces):
+    if spans[:, 2].all():
         return "counts"
     return "log" if highest <= _LARGEST_LOG and log_base(matrix) else "linear"
+
+
+def _span(values: NDArray) -> tuple[float, float, bool]:
+    """The lowest and the highest value, with 0 among them, and whether all are whole numbers."""
+    pieces = np.split(values, range(_VALUES_IN_CACHE, values.size, _VALUES_IN_CACHE))
+    are_whole = values.dtype.kind != "f" or all((piece == np.rint(piece)).all() for piece in pieces)
+    return values.min(initial=0), values.max(initial=0), are_whole
 
 
 def amounts(matrix: Matrix) -> Matrix:
@@ -72,16 +83,19 @@ def library_sizes(matrix: Matrix) -> NDArray[np.float64]:
     if not sparse.issparse(matrix):
         return np.asarray(matrix.sum(axis=1, dtype=np.float64)).ravel()
     matrix = matrix.tocsr()
-    return _row_sums(matrix.indptr, matrix.data)
+    bounds = [matrix.indptr[rows.start : rows.stop + 1] for rows in row_blocks(matrix)]
+    return np.concatenate([[], *in_threads(lambda some: _row_sums(some, matrix.data), bounds, "Summing")])
 
 
-@numba.njit(cache=True)
+@numba.njit(cache=True, nogil=True)
 def _row_sums(indptr: NDArray, values: NDArray) -> NDArray[np.float64]:
     """SciPy would first copy all values to float64."""
     sums = np.zeros(len(indptr) - 1)
     for row in range(len(sums)):
-        for value in values[indptr[row] : indptr[row + 1]]:
-            sums[row] += value
+        total = 0.0
+        for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+            total += values[entry]
+        sums[row] = total
     return sums
 
 
@@ -112,8 +126,7 @@ def log_normalise(
     sizes = library_sizes(counts)
     if total is None:
         total = float(np.median(sizes[sizes > 0])) if sizes.any() else 1.0
-    chosen = counts if genes is None else counts[:, genes]
-    result = sparse.csr_matrix(chosen, dtype=np.float32, copy=chosen is counts)
+    result = sparse.csr_matrix(submatrix(counts, columns=genes), dtype=np.float32)
     result.sum_duplicates()
     factors = (total / np.where(sizes > 0, sizes, 1)).astype(np.float32)
 
@@ -127,10 +140,17 @@ def log_normalise(
 
 
 def log_expression(
-    matrix: Matrix, *, total: float | None = None, genes: NDArray[np.integer] | None = None
+    matrix: Matrix,
+    *,
+    total: float | None = None,
+    genes: NDArray[np.integer] | None = None,
+    kind: ValueKind | None = None,
 ) -> Matrix:
-    """`log_normalise`, unless the values are logarithms or centred already: those pass unchanged."""
-    if value_kind(matrix) in ("counts", "linear"):
+    """`log_normalise`, unless the values are logarithms or centred already: those pass unchanged.
+
+    A block of a larger matrix is given the `kind` of the whole.
+    """
+    if (kind or value_kind(matrix)) in ("counts", "linear"):
         return log_normalise(matrix, total=total, genes=genes)
     return (matrix if genes is None else matrix[:, genes]).astype(np.float32)
 
@@ -140,17 +160,19 @@ def column_moments(
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Each column's mean and sample variance, after lowering values to their column's ceiling."""
     n_rows, width = matrix.shape
-    sums, squares = np.zeros(width), np.zeros(width)
+    highest = np.full(width, np.inf) if ceilings is None else ceilings.astype(np.float64)
     if sparse.issparse(matrix):
         matrix = matrix.tocsr()
         matrix.sum_duplicates()
-        highest = np.full(width, np.inf) if ceilings is None else ceilings
-        _add_by_column(matrix.indices, matrix.data, highest, sums, squares)
-    else:
-        for rows in row_blocks(matrix):
-            block = capped(matrix[rows].astype(np.float64), ceilings)
-            sums += block.sum(axis=0)
-            squares += np.einsum("ij,ij->j", block, block)
+
+    def summed(rows: slice) -> NDArray[np.float64]:
+        if not sparse.issparse(matrix):
+            precision = np.promote_types(matrix.dtype, np.float32)
+            return _dense_column_sums(np.ascontiguousarray(matrix[rows], precision), highest)
+        stored = slice(matrix.indptr[rows.start], matrix.indptr[rows.stop])
+        return _sparse_column_sums(matrix.indices[stored], matrix.data[stored], highest).T
+
+    sums, squares = sum(in_threads(summed, list(row_blocks(matrix)), "Moments"), np.zeros((2, width)))
     means = sums / max(n_rows, 1)
     spread = squares - sums * means
     # What is left of a constant column is rounding error.
@@ -158,14 +180,29 @@ def column_moments(
     return means, spread / max(n_rows - 1, 1)
 
 
-@numba.njit(cache=True)
-def _add_by_column(
-    columns: NDArray, values: NDArray, ceilings: NDArray, sums: NDArray, squares: NDArray
-) -> None:
-    for entry, column in enumerate(columns):
+@numba.njit(cache=True, nogil=True)
+def _sparse_column_sums(columns: NDArray, values: NDArray, ceilings: NDArray) -> NDArray[np.float64]:
+    """(columns, 2): the sums of the values and of their squares."""
+    sums = np.zeros((len(ceilings), 2))
+    for entry in range(len(columns)):
+        column = np.uint32(columns[entry])
         value = min(np.float64(values[entry]), ceilings[column])
-        sums[column] += value
-        squares[column] += value * value
+        sums[column, 0] += value
+        sums[column, 1] += value * value
+    return sums
+
+
+@numba.njit(cache=True, nogil=True)
+def _dense_column_sums(block: NDArray, ceilings: NDArray) -> NDArray[np.float64]:
+    """(2, columns)."""
+    sums = np.zeros((2, len(ceilings)))
+    for row in range(len(block)):
+        for column in range(len(ceilings)):
+            value = np.float64(block[row, column])
+            value = ceilings[column] if value > ceilings[column] else value
+            sums[0, column] += value
+            sums[1, column] += value * value
+    return sums
 
 
 def capped(block: Matrix, ceilings: NDArray[np.floating] | None) -> Matrix:

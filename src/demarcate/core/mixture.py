@@ -43,7 +43,10 @@ def k_means(x: Floats, n_clusters: int, rng: np.random.Generator, iterations: in
     norms = np.einsum("ij,ij->j", columns, columns)
 
     def squared_distances(centres: Floats) -> Floats:
-        return np.maximum(norms - 2 * centres @ columns + (centres**2).sum(axis=1, keepdims=True), 0)
+        squares = -2 * centres @ columns
+        squares += norms
+        squares += (centres**2).sum(axis=1, keepdims=True)
+        return np.maximum(squares, 0, out=squares)
 
     centres = np.empty((n_clusters, len(columns)), dtype=np.float32)
     nearest = np.full(len(x), np.inf, dtype=np.float32)
@@ -55,7 +58,7 @@ def k_means(x: Floats, n_clusters: int, rng: np.random.Generator, iterations: in
         cumulative = np.cumsum(nearest, dtype=np.float64)
         candidates = np.searchsorted(cumulative, rng.random(3) * cumulative[-1])
     for _ in range(iterations):
-        members = _one_hot(squared_distances(centres).argmin(axis=0), n_clusters)
+        members = _least_in_columns(squared_distances(centres))
         sizes = members.sum(axis=1, keepdims=True)
         centres = np.where(sizes > 0, members @ columns.T / np.maximum(sizes, 1), centres)
     return squared_distances(centres).argmin(axis=0)
@@ -155,3 +158,11 @@ def _softmax(logits: Floats) -> tuple[Floats, Floats]:
 
 def _one_hot(labels: NDArray[np.intp], n_labels: int) -> NDArray[np.float32]:
     return (labels == np.arange(n_labels)[:, None]).astype(np.float32)
+
+
+def _least_in_columns(values: Floats) -> NDArray[np.float32]:
+    """A 1 at each column's first minimum. `argmin` takes ten times as long, so it only settles ties."""
+    is_least = values == values.min(axis=0)
+    if np.count_nonzero(is_least) == values.shape[1]:
+        return is_least.astype(np.float32)
+    return _one_hot(values.argmin(axis=0), len(values))

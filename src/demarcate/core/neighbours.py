@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from demarcate.core.parallel import in_threads
+from demarcate.core.rows import by_rows
 
 EXACT_UP_TO = 12_000
 RECALL = 0.98
@@ -138,8 +139,13 @@ def _nearest_centre(points: NDArray[np.floating], centres: NDArray[np.float64]) 
     middle = centres.mean(axis=0)
     offsets = centres - middle
     halves = (offsets**2).sum(axis=1) / 2
-    blocks = (points[start : start + _TILE] - middle for start in range(0, len(points), _TILE))
-    return np.concatenate([(block @ offsets.T - halves).argmax(axis=1) for block in blocks])
+
+    def nearest(rows: slice) -> NDArray[np.intp]:
+        some = points[rows]
+        blocks = (some[start : start + _TILE] - middle for start in range(0, len(some), _TILE))
+        return np.concatenate([(block @ offsets.T - halves).argmax(axis=1) for block in blocks])
+
+    return by_rows(nearest, len(points))
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True)

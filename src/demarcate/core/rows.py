@@ -1,6 +1,6 @@
 """Drawing, grouping and stacking the rows of a matrix."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,9 +8,12 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from demarcate.core.parallel import in_threads
+
 Features = NDArray[np.float32]
 _MOST_FITTED = 20_000
 _FEWEST_PER_GROUP = 200
+_ROWS_PER_RUN = 4096
 
 
 def rows_by_group(codes: NDArray[np.integer]) -> list[NDArray[np.intp]]:
@@ -33,6 +36,27 @@ def sums_by_group(
         (np.ones(len(labels)), labels, np.arange(len(labels) + 1)), shape=(n_groups, len(labels))
     )
     return members @ values
+
+
+def by_rows(function: Callable[[slice], NDArray[Any]], n_rows: int) -> NDArray[Any]:
+    """What `function` gives for runs of rows, stacked. The runs are shared among the threads."""
+    if n_rows <= _ROWS_PER_RUN:
+        return function(slice(0, n_rows))
+    first = function(slice(0, 1))
+    stacked = np.empty((n_rows, *first.shape[1:]), first.dtype)
+
+    def fill(start: int) -> None:
+        rows = slice(start, start + _ROWS_PER_RUN)
+        stacked[rows] = function(rows)
+
+    list(in_threads(fill, range(0, n_rows, _ROWS_PER_RUN), "Runs of rows"))
+    return stacked
+
+
+def product(graph: sparse.csr_array | sparse.csr_matrix, values: NDArray[Any]) -> NDArray[Any]:
+    """`graph @ values`, on all threads."""
+    values = np.ascontiguousarray(values, np.result_type(graph.dtype, values.dtype))
+    return by_rows(lambda rows: graph[rows] @ values, graph.shape[0])
 
 
 def rows_to_fit(n_rows: int, rng: np.random.Generator, most: int = _MOST_FITTED) -> NDArray[np.intp]:

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from demarcate.core.neighbours import nearest_neighbours, neighbour_tiles
-from demarcate.core.rows import rows_to_fit
+from demarcate.core.rows import by_rows, rows_to_fit
 
 MOST_FITTED = 30_000
 Neighbours = tuple[NDArray[np.int32], NDArray[np.float32]]
@@ -114,6 +114,14 @@ def place_in_layout(
 def fuzzy_graph(indices: NDArray[np.int32], distances: NDArray[np.floating]) -> sparse.csr_matrix:
     """UMAP's symmetric edge strengths, from each row's nearest others."""
     n_rows, k = indices.shape
+    strengths = by_rows(lambda rows: _strengths(distances[rows]), n_rows).ravel()
+    graph = sparse.csr_matrix((strengths, indices.flatten(), np.arange(n_rows + 1) * k), (n_rows, n_rows))
+    mirrored = graph.T.tocsr()
+    return graph + mirrored - graph.multiply(mirrored)
+
+
+def _strengths(distances: NDArray[np.floating]) -> NDArray[np.floating]:
+    k = distances.shape[1]
     nearest = np.where(distances > 0, distances, np.inf).min(axis=1, keepdims=True)
     beyond = np.maximum(distances - nearest, 0)
     # Each row's bandwidth is that at which its strengths add up to log2 of its neighbourhood's size.
@@ -123,9 +131,7 @@ def fuzzy_graph(indices: NDArray[np.int32], distances: NDArray[np.floating]) -> 
         bandwidth = np.sqrt(low * high)
         too_wide = np.exp(-beyond / bandwidth).sum(axis=1, keepdims=True) > np.log2(k + 1)
         low, high = np.where(too_wide, low, bandwidth), np.where(too_wide, bandwidth, high)
-    strengths = np.exp(-beyond / bandwidth).ravel()
-    graph = sparse.csr_matrix((strengths, indices.flatten(), np.arange(n_rows + 1) * k), (n_rows, n_rows))
-    return graph + graph.T - graph.multiply(graph.T)
+    return np.exp(-beyond / bandwidth)
 
 
 def _first_layout(points: NDArray[np.floating], rng: np.random.Generator) -> NDArray[np.float32]:

@@ -66,4 +66,7 @@ def name_rows(obs: pd.DataFrame, sample: Sample) -> None:
 def _same_text(theirs: pd.Series, ours: pd.Series) -> bool:
     if theirs.dtype == ours.dtype and not theirs.hasnans and theirs.equals(ours):
         return True
-    return bool((as_text(theirs).astype(str).array == ours.astype(str).array).all())
+    text = as_text(theirs)
+    if ours.dtype == "category":
+        return text.cat.set_categories(ours.cat.categories).cat.codes.equals(ours.cat.codes)
+    return bool((text.astype(str).array == ours.astype(str).array).all())

@@ -20,11 +20,10 @@ from demarcate.core.domains.partition import (
     fit_domains,
 )
 from demarcate.core.domains.settings import MAX_DOMAINS
-from demarcate.core.expression import column_moments, row_blocks
+from demarcate.core.expression import column_moments
 from demarcate.core.leiden import leiden, neighbour_graph
-from demarcate.core.parallel import in_threads
 from demarcate.core.pca import fit_pca
-from demarcate.core.rows import named_from_one, rows_to_fit
+from demarcate.core.rows import by_rows, named_from_one, rows_to_fit
 from demarcate.errors import InputError, concern
 from demarcate.io.spatial.slices import fit_groups
 from demarcate.methods.mender.composition import ring_composition
@@ -128,13 +127,15 @@ def _divide(
         ensemble = fit_domains(
             embedding, graph, n_domains, _STARTS, seed=seed, merge=merge_by_information, features=states
         )
-        blocks = [embedding[rows] for rows in row_blocks(embedding)]
-        posteriors = np.concatenate(list(in_threads(ensemble.posteriors, blocks, "Assigning domains")))
-    labels, support = posteriors.argmax(axis=1), posteriors.max(axis=1)
+        posteriors = by_rows(lambda rows: ensemble.posteriors(embedding[rows]), len(embedding))
+    labels = _likeliest(posteriors)
+    cells = np.arange(len(labels))
     if settings.refine:
-        labels, support = _refined(
-            posteriors, refine(posteriors, states, context.n_states, layout, context.n_rings)
-        )
+        refined = refine(posteriors, states, context.n_states, layout, context.n_rings)
+        labels = _without_losses(labels, _likeliest(refined), posteriors.shape[1])
+        support = (posteriors[cells, labels] + refined[cells, labels]) / 2
+    else:
+        support = posteriors[cells, labels]
     return finish_domains(
         labels,
         support * _informed(states, graph),
@@ -173,16 +174,14 @@ def _number_of_communities(embedding: NDArray[np.float32], resolution: float, se
     return min(int(communities.max()) + 1, MAX_DOMAINS)
 
 
-def _refined(
-    first: NDArray[np.float32], refined: NDArray[np.float32]
-) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
-    """Labels and their support. A domain of small patches, which its neighbours would wipe out, is kept."""
-    before, labels = first.argmax(axis=1), refined.argmax(axis=1)
-    sizes_before, sizes = (np.bincount(found, minlength=first.shape[1]) for found in (before, labels))
-    lost = (sizes < _LEAST_KEPT * sizes_before)[before]
-    labels[lost] = before[lost]
-    cells = np.arange(len(labels))
-    return labels, (first[cells, labels] + refined[cells, labels]) / 2
+def _likeliest(posteriors: NDArray[np.float32]) -> NDArray[np.intp]:
+    return by_rows(lambda rows: posteriors[rows].argmax(axis=1), len(posteriors))
+
+
+def _without_losses(before: NDArray[np.intp], refined: NDArray[np.intp], n_domains: int) -> NDArray[np.intp]:
+    """A domain of small patches, which its neighbours would wipe out, is kept."""
+    sizes_before, sizes = (np.bincount(found, minlength=n_domains) for found in (before, refined))
+    return np.where((sizes < _LEAST_KEPT * sizes_before)[before], before, refined)
 
 
 def _nested_numbers(n_domains: int, settings: MenderSettings) -> list[int]:

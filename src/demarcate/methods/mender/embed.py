@@ -42,13 +42,14 @@ class ContextModel:
         return block.count(states, self.n_states, weights)
 
     def features(self, counts: NDArray[np.float32]) -> NDArray[np.float32]:
-        """Both transforms even out the sampling noise of rare and common states."""
+        """Written over `counts`. Both transforms even out the sampling noise of rare and common states."""
         if self.kernels:
-            features = counts / np.maximum(np.einsum("ijk->ij", counts), 1e-12)[..., None]
-            np.sqrt(features, out=features)
+            counts /= np.maximum(np.einsum("ijk->ij", counts), 1e-12)[..., None]
+            np.sqrt(counts, out=counts)
         else:
-            features = np.log1p(counts * (self.total / np.maximum(counts.sum(axis=(1, 2), keepdims=True), 1)))
-        return features.reshape(len(counts), -1)
+            counts *= self.total / np.maximum(counts.sum(axis=(1, 2), keepdims=True), 1)
+            np.log1p(counts, out=counts)
+        return counts.reshape(len(counts), -1)
 
     def embed(self, layout: Layout, states: States) -> NDArray[np.float32]:
         """(cells, components). The counts of only a few thousand cells exist at a time."""

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from demarcate.core.expression import (
     Matrix,
+    ValueKind,
+    by_blocks,
     column_moments,
     library_sizes,
     log_expression,
@@ -17,9 +19,10 @@ from demarcate.core.expression import (
 )
 from demarcate.core.leiden import leiden, neighbour_graph
 from demarcate.core.parallel import in_threads
-from demarcate.core.pca import fit_pca
+from demarcate.core.pca import MOST_ROWS_FITTED, fit_pca
 from demarcate.core.rows import rows_by_group, rows_to_fit, unit_rows
 from demarcate.core.shifts import Tissue, without_batch_effects
+from demarcate.core.submatrix import submatrix
 from demarcate.errors import InputError, suggestion
 from demarcate.io.batches import tissue_of
 from demarcate.io.obs import as_text
@@ -171,23 +174,31 @@ def _states_of_values(
     seed: int,
 ) -> tuple[States, StateModel, int]:
     """Also the number of groups of batches that were corrected against each other."""
-    kind = "scaled" if genes is None else value_kind(values)
+    kind: ValueKind = "scaled" if genes is None else value_kind(values)
     measured = is_measured(values, kind, tissue.slices, settings.shallow)
-    if not measured.all():
-        values, tissue = values[measured], tissue.part(measured)
-    chosen = variable_genes(
-        values, values.shape[1] if genes is None else settings.n_genes, batches=tissue.batches
-    )
-    total = float(np.median(library_sizes(values))) if len(chosen) else 1.0
-    if genes is not None and len(chosen):
-        values = log_expression(values, total=total, genes=chosen)
-    if not column_moments(values)[1].any():
+    counted = np.flatnonzero(measured)
+    drawn = counted[rows_to_fit(len(counted), np.random.default_rng(seed), MOST_ROWS_FITTED)]
+    fitted = values if len(drawn) == len(measured) else submatrix(values, rows=drawn)
+    batches = None if tissue.batches is None else tissue.batches[drawn]
+    chosen = variable_genes(fitted, values.shape[1] if genes is None else settings.n_genes, batches=batches)
+    total = float(np.median(library_sizes(values)[counted])) if len(chosen) else 1.0
+
+    def logged(block: Matrix) -> Matrix:
+        has_genes = genes is not None and len(chosen)
+        return log_expression(block, total=total, genes=chosen, kind=kind) if has_genes else block
+
+    if not column_moments(fitted := logged(fitted))[1].any():
         if settings.joint:
             raise InputError("All cells have the same expression, or none. Check that X holds the counts.")
         return np.zeros((len(measured), 1), np.int16), StateModel(["1"]), 1
-    pca = fit_pca(values, settings.n_pcs, scale=False, seed=seed)
-    components = pca.project(values)
-    del values
+    pca = fit_pca(fitted, settings.n_pcs, scale=False, seed=seed)
+    if len(drawn) == len(counted):
+        components = pca.project(fitted)
+    else:
+        # Block by block, so that the counts are never copied whole.
+        components = by_blocks(lambda block: pca.project(logged(block)), values)[counted]
+    del fitted
+    tissue = tissue if measured.all() else tissue.part(measured)
     components, n_corrected = without_batch_effects(components, tissue, seed, of_cells=True)
     cosine = settings.state_metric == "cosine" and components.shape[1] > 2
     rows = rows_to_fit(len(components), np.random.default_rng(seed), _MOST_CELLS_PARTITIONED)

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from demarcate.core.parallel import in_threads
+from demarcate.core.rows import by_rows
 from demarcate.methods.mender.layout import Layout
 from demarcate.methods.mender.rings import RingBlock, gaussian_weights
 from demarcate.methods.mender.stored import States
@@ -34,7 +35,7 @@ def refine(
     """Improve the probabilities `first` (cells, domains). `n_rings` is that of the context; half are used."""
     rings = layout.rings(math.ceil(n_rings / 2))
     # In the rings' own order, neighbours lie close in memory too.
-    states, places = states[rings.order], rings.places
+    states, places = _taken(states, rings.order), rings.places
 
     def sorted_block(run: NDArray[np.intp]) -> RingBlock:
         return replace(block := rings.block(run), centres=run, cells=places[block.cells])
@@ -42,7 +43,7 @@ def refine(
     blocks = list(in_threads(sorted_block, rings.runs(), "Finding neighbours"))
     weights = gaussian_weights(rings.n_rings, np.array([_KERNEL * rings.n_rings])).ravel()
     posteriors, messages = (
-        first[rings.order],
+        _taken(first, rings.order),
         np.zeros((len(first), 4 * math.ceil(first.shape[1] / 4)), np.float32),
     )
 
@@ -62,7 +63,12 @@ def refine(
         evidence = (np.log(table / table.sum(axis=0)) / states.shape[1]).astype(np.float32)
         list(in_threads(partial(prepare, evidence), parts, "Weighing states"))
         list(in_threads(update, blocks, "Refining borders"))
-    return posteriors[places]
+    return _taken(posteriors, places)
+
+
+def _taken(values: NDArray, rows: NDArray[np.integer]) -> NDArray:
+    values = np.ascontiguousarray(values)
+    return by_rows(lambda some: values.take(rows[some], axis=0), len(rows))
 
 
 @numba.njit(cache=True, nogil=True)

@@ -95,7 +95,7 @@ def _guard(
     widened = []
     for index, space in enumerate(spaces):
         # What varies among cells that the lead calls alike is mostly noise.
-        noise = 0 if index == trust.lead else space.beyond_nearest(averaging @ space.points)[complete].mean()
+        noise = 0 if index == trust.lead else space.beyond_nearest(averaging)[complete].mean()
         widened.append(replace(space, widths=np.maximum(space.widths, noise)))
     # A cell's own weights favour whichever modality is by chance odd in it; its neighbours' do not.
     weights = (averaging @ modality_weights(widened, k)) * trust.factors

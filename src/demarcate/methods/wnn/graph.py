@@ -10,6 +10,7 @@ from scipy import sparse
 
 from demarcate.core.neighbours import neighbour_tiles
 from demarcate.core.parallel import in_threads
+from demarcate.core.rows import by_rows
 from demarcate.methods.wnn import kernels
 
 Floats = NDArray[np.float64]
@@ -40,9 +41,13 @@ class Space:
         """The matrix that takes the mean over the other members of each cell's neighbourhood of k."""
         return neighbour_matrix(self.candidates[:, : k - 1], 1 / (k - 1))
 
-    def beyond_nearest(self, targets: Floats) -> Floats:
-        """How much farther each cell's row of `targets` is than its nearest neighbour."""
-        return np.maximum(np.linalg.norm(self.points - targets, axis=1) - self.nearest, 0)
+    def beyond_nearest(self, averaging: sparse.csr_matrix) -> Floats:
+        """How much farther each cell is from its average by `averaging` than from its nearest neighbour."""
+
+        def distances(rows: slice) -> Floats:
+            return np.linalg.norm(self.points[rows] - averaging[rows] @ self.points, axis=1)
+
+        return np.maximum(by_rows(distances, len(self.points)) - self.nearest, 0)
 
 
 def unit_length(embedding: NDArray[np.floating]) -> Floats:
@@ -108,9 +113,7 @@ def modality_weights(spaces: Sequence[Space], k: int) -> Floats:
     for source, neighbours_in in enumerate(spaces):
         averaging = neighbours_in.averaging(k)
         for target, space in enumerate(spaces):
-            affinities[:, target, source] = np.exp(
-                -space.beyond_nearest(averaging @ space.points) / space.widths
-            )
+            affinities[:, target, source] = np.exp(-space.beyond_nearest(averaging) / space.widths)
     within = np.einsum("imm->im", affinities)
     ratios = np.clip(within[:, :, None] / (affinities + 1e-4), 0, 200)
     scores = (np.exp(ratios) * (1 - np.eye(len(spaces)))).sum(axis=2)

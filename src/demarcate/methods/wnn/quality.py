@@ -5,7 +5,7 @@ import pandas as pd
 from anndata import AnnData
 from numpy.typing import NDArray
 
-from demarcate.core.expression import Matrix, by_blocks, library_sizes, row_blocks
+from demarcate.core.expression import Matrix, by_blocks, library_sizes
 from demarcate.errors import InputError, concern, examples, suggestion
 from demarcate.io.multimodal.cells import Cells, measured
 from demarcate.io.multimodal.kinds import is_control, is_hashtag
@@ -25,8 +25,7 @@ def screen_features(cells: Cells, settings: WnnSettings) -> list[str]:
     for name, part in cells.modalities.items():
         reasons = np.full(part.n_vars, "", dtype=object)
         if settings.features is None:
-            blocks = (part.X[rows] for rows in row_blocks(part.X))
-            detected = sum(np.bincount(one.indices, one.data != 0, part.n_vars) for one in blocks)
+            detected = by_blocks(_detections, part.X).sum(axis=0)
             reasons[detected < settings.min_cells] = "rare"
         is_tags = cells.kind(name) == "tags" and name not in asked and settings.drop_controls
         if is_tags:
@@ -49,6 +48,10 @@ def screen_features(cells: Cells, settings: WnnSettings) -> list[str]:
     if len(usable) == 1 and not asked:
         concern(f"There is only one modality to use, {usable[0]}, so the clusters rest on it alone.")
     return asked or usable
+
+
+def _detections(block: Matrix) -> NDArray[np.floating]:
+    return np.bincount(block.indices, block.data != 0, block.shape[1])[None]
 
 
 def kept_features(modality: AnnData) -> NDArray[np.intp]:

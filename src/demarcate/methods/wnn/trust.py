@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from demarcate.core.neighbours import nearest_neighbours
+from demarcate.core.rows import by_rows, product
 from demarcate.methods.wnn.graph import Floats, Space
 
 FULL_AGREEMENT = 0.7
@@ -59,12 +60,14 @@ def local_factors(space: Space, lead: Space, structure: float, k: int) -> Floats
     points, by_lead, by_space = lead.packed, lead.averaging(k), space.averaging(k)
 
     def error(predicted: NDArray[np.floating]) -> Floats:
-        return by_space @ (by_space @ ((points - predicted) ** 2).sum(axis=1))
+        predicted = np.broadcast_to(predicted, points.shape)
+        squares = by_rows(lambda rows: ((points[rows] - predicted[rows]) ** 2).sum(axis=1), len(points))
+        return by_space @ (by_space @ squares)
 
     chance = error(points.mean(axis=0)) * (1 + 1 / k)
     # A cell's own neighbours were chosen to share its noise. Theirs were not.
-    attainable = chance - error(by_lead @ (by_lead @ points))
-    agreement = (chance - error(by_space @ points)) / np.maximum(attainable, 1e-9)
+    attainable = chance - error(product(by_lead, product(by_lead, points)))
+    agreement = (chance - error(product(by_space, points))) / np.maximum(attainable, 1e-9)
     # A modality that bears itself out may well be right where the lead sees a batch or dying cells.
     enough = np.interp(structure, [0.6, 0.8], [0.5, 0.2])
     return np.clip(agreement / enough, 1e-3, 1) ** _STEEPNESS
