@@ -8,7 +8,6 @@ from demarcate.methods.hgsurvnet.slides.settings import DEFAULT_ENCODER
 from demarcate.simulate.slides import write_large_slide
 
 SLIDES_AND_PATCHES = {"usual": (60, 1000), "large": (250, 2000)}
-N_ENCODED = 256
 _SETTINGS = scaling.SETTINGS | {"covariates": ["age"]}
 
 
@@ -43,7 +42,7 @@ def _profile_cohort(bench: Bench, name: str, **options) -> None:
 
 
 def _profile_slide(bench: Bench) -> None:
-    slide, analyses = bench.scratch / "slide.tiff", {"slide_features": {"n_patches": N_ENCODED}}
+    slide, analyses = bench.scratch / "slide.tiff", {"slide_features": {}}
     write_large_slide(slide, 100_000, 80_000, seed=11)
     fetch_encoder(DEFAULT_ENCODER)
     profile(
@@ -52,5 +51,5 @@ def _profile_slide(bench: Bench) -> None:
         {"samples": [{"sample": "slide", "path": slide}], "analyses": analyses},
         second_core=True,
         imports="from demarcate import slide_features",
-        method=f"slide_features('slide.tiff', n_patches={N_ENCODED})",
+        method="slide_features('slide.tiff')",
     )

@@ -10,7 +10,7 @@ from benchmarks.stconvm.scored import score_config
 from demarcate.analysis.partitions import agreement
 from demarcate.io.sample import Sample
 from demarcate.io.spatial.read import read_spatial
-from demarcate.methods.stconvm.histology import image_features
+from demarcate.methods.stconvm.histology import expression_and_image
 from demarcate.methods.stconvm.preprocess import expression_features
 from demarcate.methods.stconvm.settings import StconvmSettings
 from demarcate.simulate.visium import write_visium
@@ -42,7 +42,8 @@ def _full_resolution(bench: Bench) -> None:
     for tool, shuffled in (("demarcate", False), ("demarcate:misplaced_crops", True)):
         if shuffled:
             adata.obsm["spatial"] = np.random.default_rng(0).permutation(adata.obsm["spatial"])
-        design = np.column_stack([np.ones(adata.n_obs), image_features(adata, StconvmSettings(), 0)])
+        image = expression_and_image(adata, StconvmSettings(), 0)["image"]
+        design = np.column_stack([np.ones(adata.n_obs), image])
         hat = design @ np.linalg.pinv(design)
         left_out = (expression - hat @ expression) / (1 - np.diag(hat))
         bench.record("her2st/C2", tool, "first_pc_r2_from_image", 1 - (left_out**2).mean() / expression.var())

@@ -16,7 +16,7 @@ from demarcate.io.spatial.read import read_labelled
 from demarcate.io.spatial.stack import stack_samples
 from demarcate.methods.stconvm.cluster import cluster, cluster_by_leiden
 from demarcate.methods.stconvm.embed import embed
-from demarcate.methods.stconvm.histology import image_features
+from demarcate.methods.stconvm.histology import expression_and_image
 from demarcate.methods.stconvm.preprocess import expression_features
 from demarcate.methods.stconvm.settings import LeidenSettings
 
@@ -50,11 +50,11 @@ def score_config(bench: Bench, config: Path, seeds: Sequence[int]) -> None:
                     # The components of one section are exact, and so the same under every seed.
                     features = once(
                         (samples, seed * (len(samples) > 1), settings.values_up_to("preprocess")),
-                        partial(_features, adata, settings, seed),
+                        partial(expression_and_image, adata, settings, seed),
                     )
                     embedding, inputs, _ = once(
                         (samples, seed, settings.values_up_to("embed")),
-                        partial(embed, adata, *features, settings, seed),
+                        partial(embed, adata, *features.values(), settings, seed),
                     )
                     found = cluster(adata, embedding, settings, seed, inputs=inputs)
                 for sample, (_, truth) in zip(samples, read, strict=True):
@@ -64,10 +64,6 @@ def score_config(bench: Bench, config: Path, seeds: Sequence[int]) -> None:
                         bench.record(
                             f"{analysis.dataset.name}/{sample.sample}", tool, metric, value, seed=seed
                         )
-
-
-def _features(adata, settings, seed):
-    return expression_features(adata, settings, seed), image_features(adata, settings, seed)
 
 
 def _scores(truth, domains, confidence) -> dict[str, float]:

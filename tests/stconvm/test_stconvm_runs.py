@@ -161,14 +161,12 @@ def test_the_layers_of_151673_are_found(data):
 
 @pytest.mark.slow
 def test_a_full_resolution_image_tells_of_the_genes_under_it(data):
-    from demarcate.methods.stconvm.histology import image_features
+    from demarcate.methods.stconvm.histology import expression_and_image
 
     folder = data / "visium/her2st/C2"
     files = {"path": "C2.tsv.gz", "positions": "C2_selection.tsv", "image": "5714_HE_BT_C2.jpg"}
     adata = read_spatial(Sample(sample="C2", **{key: folder / name for key, name in files.items()}))
-    genes, crops = (
-        features(adata, StconvmSettings(), 0) for features in (expression_features, image_features)
-    )
+    genes, crops = expression_and_image(adata, StconvmSettings(), 0).values()
 
     def explained(features):
         """The leave-one-out R² of the first expression component."""

@@ -110,7 +110,7 @@ def test_too_many_spots_are_refused(lower):
 
 
 def test_edges_are_weighed_by_morphology_in_blocks(lower):
-    lower("methods.stconvm.graphs._EDGES_PER_BLOCK", 7)
+    lower("core.rows._ROWS_PER_RUN", 7)
     image = np.random.default_rng(0).normal(size=(6, 8))
     image -= image.mean(axis=1, keepdims=True)
     found = graphs.weighted_by_morphology(sparse.csr_array(np.ones((6, 6))), image)

@@ -64,12 +64,20 @@ def hgsurvnet(
     The parameters of encoding are only stored in the model, so that the workflow encodes new slides alike.
     """
     cohort, read = _cohort(slides, clinical, settings.covariates, settings, outcomes=True)
-    kinds = {(bag.encoder, bag.features.shape[1]) for own in cohort.slides.values() for bag in map(read, own)}
-    if len(kinds) > 1:
-        raise InputError(
-            f"The slides' features come from different encoders: {examples(kinds)}. Use one for all."
-        )
-    patients, curves, model = CrossValidation.of(cohort, read, settings, seed).run(kinds.pop()[0])
+    kinds: set[tuple[str, int]] = set()
+
+    def read_alike(slide: str) -> Bag:
+        bag = read(slide)
+        kinds.add((bag.encoder, bag.features.shape[1]))
+        if len(kinds) > 1:
+            raise InputError(
+                f"The slides' features come from different encoders: {examples(sorted(kinds))}. "
+                "Use one for all."
+            )
+        return bag
+
+    validation = CrossValidation.of(cohort, read_alike, settings, seed)
+    patients, curves, model = validation.run(kinds.pop()[0])
     return SurvivalResult(patients, evaluate_risks(patients), curves, cohort.left_out, model)
 
 

@@ -17,8 +17,7 @@ from demarcate.io.understood import copy_of
 from demarcate.methods.stconvm.cluster import cluster
 from demarcate.methods.stconvm.denoise import add_denoised
 from demarcate.methods.stconvm.embed import embed
-from demarcate.methods.stconvm.histology import image_features
-from demarcate.methods.stconvm.preprocess import expression_features
+from demarcate.methods.stconvm.histology import expression_and_image
 from demarcate.methods.stconvm.settings import StconvmSettings
 
 
@@ -67,8 +66,8 @@ def stconvm(
     spots = given.adata
     check_features_shared(spots, settings.features, joint=settings.joint, shared=settings.features_shared)
     gene_columns(spots.var_names, settings.genes)
-    expression = expression_features(spots, settings, seed)
-    embedding, inputs, _ = embed(spots, expression, image_features(spots, settings, seed), settings, seed)
+    features = expression_and_image(spots, settings, seed)
+    embedding, inputs, _ = embed(spots, features["expression"], features["image"], settings, seed)
     found = cluster(spots, embedding, settings, seed, inputs=inputs)
     columns = {"domain": found.domain, "confidence": found.confidence}
     for value, variant in settings.variants().items():

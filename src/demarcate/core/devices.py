@@ -5,7 +5,7 @@ import sys
 import tempfile
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from itertools import count, product
 from pathlib import Path
@@ -13,6 +13,7 @@ from pathlib import Path
 import torch
 
 from demarcate.core.gpu_advice import cards, remedy
+from demarcate.core.parallel import Piece, Result, few_at_a_time
 from demarcate.errors import InputError, concern
 from demarcate.settings import Device
 
@@ -21,6 +22,8 @@ _JOBS_PER_GPU = "DEMARCATE_JOBS_PER_GPU"
 _RESERVED = "DEMARCATE_RESERVED_GPU"
 """Tells a job's own processes which GPU it holds, as they would wait for it for ever."""
 _POLL_SECONDS = 1.0
+_MOST_THREADS = 16
+"""Each holds the activations of its own batch."""
 _held = ExitStack()
 
 
@@ -100,6 +103,22 @@ def _try_out(index: int) -> None:
     ones = torch.ones(1, 1, 8, 8, device=torch.device("cuda", index))
     if (torch.conv2d(ones, ones[..., :3, :3]) @ ones[0, 0, :6]).mean().item() != 54:
         raise RuntimeError("it miscalculated a trial")
+
+
+def in_torch_threads(
+    work: Callable[[Piece], Result], pieces: Iterable[Piece], device: torch.device
+) -> Iterator[Result]:
+    """The results in order. On the CPU, a piece for each thread beats sharing out every operation."""
+    if device.type == "cuda":
+        yield from map(work, pieces)
+        return
+    before = torch.get_num_threads()
+    # Threads that start from now on take this number too.
+    torch.set_num_threads(1)
+    try:
+        yield from few_at_a_time(work, pieces, _MOST_THREADS)
+    finally:
+        torch.set_num_threads(before)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 import torch
 from numpy.typing import NDArray
 
+from demarcate.core.devices import in_torch_threads
 from demarcate.core.progress import progress
 from demarcate.core.survival import Floats
 from demarcate.io.slides.bag import Bag
@@ -22,7 +24,6 @@ N_PATCHES = 40
 _LARGEST_SHARE = 0.15
 
 
-@torch.no_grad()
 def top_patches(model: Model, patients: Sequence[Patient], names: Sequence[str]) -> pd.DataFrame:
     """patient, channel (1 leads), effect (on the risk), activation, slide and patch (its row in the bag)."""
     member = max(model.members, key=lambda one: np.abs(one.effects).sum())
@@ -30,8 +31,10 @@ def top_patches(model: Model, patients: Sequence[Patient], names: Sequence[str])
     assert isinstance(network, HGSurvNet)
     leading = np.argsort(-np.abs(member.effects), kind="stable")[:N_CHANNELS]
     effects = np.where(member.effects[leading] >= 0, "raises risk", "lowers risk")
-    tables = []
-    for name, patient in zip(names, patients, strict=True):
+
+    @torch.no_grad()
+    def top_of(named: tuple[str, Patient]) -> pd.DataFrame:
+        name, patient = named
         batches = batches_of(patient.parts, network.centre.device)
         values = np.concatenate(
             [network.convolve(batch)[0].numpy(force=True)[:, leading] for batch in batches]
@@ -48,7 +51,9 @@ def top_patches(model: Model, patients: Sequence[Patient], names: Sequence[str])
             "activation": values[best.ravel(), channel],
             **_places(patient, rows),
         }
-        tables.append(pd.DataFrame(columns))
+        return pd.DataFrame(columns)
+
+    tables = in_torch_threads(top_of, zip(names, patients, strict=True), network.centre.device)
     return pd.concat(tables, ignore_index=True)
 
 
@@ -115,8 +120,10 @@ def explanations(
     """`top_patches`, and the `shares` of every slide, so that any can be mapped without the model."""
     top = with_positions(top_patches(model, patients, names), read)
     shares: dict[str, NDArray[np.float32]] = {}
-    for patient in progress(patients if "x" in top else [], "patches' shares"):
-        shares |= {slide: own.astype(np.float32) for slide, own in patch_shares(model, patient).items()}
+    placed, device = patients if "x" in top else [], model.members[0].network.centre.device
+    found = in_torch_threads(partial(patch_shares, model), placed, device)
+    for by_slide in progress(found, "patches' shares", len(placed)):
+        shares |= {slide: own.astype(np.float32) for slide, own in by_slide.items()}
     return {"top_patches": top, "shares": shares}
 
 

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from demarcate.core.expression import Matrix, column_moments, log_expression
 from demarcate.core.rows import rows_by_group, rows_to_fit
+from demarcate.core.submatrix import submatrix
 
 _MOST_CENTRES = 10_000
 _FEWEST_SPOTS_DETECTED = 10
@@ -27,7 +28,7 @@ def patterned_genes(
     centres = rows_to_fit(values.shape[0], rng, _MOST_CENTRES)
     edges = graph[centres].tocoo()
     rows, pairs = np.unique([centres[edges.row], edges.col], return_inverse=True)
-    logs = sparse.csr_matrix(log_expression(values[rows]))
+    logs = sparse.csr_matrix(log_expression(submatrix(values, rows=rows)))
     codes = np.zeros(len(rows), int) if batches is None else batches[rows]
     measured, shuffled = _autocorrelations(logs, pairs.reshape(2, -1), codes, rng)
     if (measured > np.sort(shuffled)[-_BY_CHANCE:][0]).sum() >= _FEWEST_PATTERNED:

@@ -1,14 +1,15 @@
 """The spatial graphs. Lengths are in spot spacings, so that one radius suits every unit and platform."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from demarcate.core.rows import Features, rows_by_group, unit_rows
+from demarcate.core.rows import Features, by_rows, rows_by_group, unit_rows
 from demarcate.core.spatial_graph import Positions, knn_graph, position_tree, radius_graph
 from demarcate.errors import InputError
 
-_EDGES_PER_BLOCK = 100_000
 _MOST_RADIUS_NEIGHBOURS = 500
 
 
@@ -54,16 +55,21 @@ def weighted_by_morphology(graph: sparse.csr_array, image: Features) -> sparse.c
     """Weigh each edge by 2 − the cosine distance of its spots' image features: 1 for unrelated crops."""
     directions = unit_rows(image)
     sources = np.repeat(np.arange(len(image)), np.diff(graph.indptr))
-    weights = np.empty(graph.nnz, np.float32)
-    for start in range(0, graph.nnz, _EDGES_PER_BLOCK):
-        edges = slice(start, start + _EDGES_PER_BLOCK)
-        weights[edges] = np.einsum("ij,ij->i", directions[sources[edges]], directions[graph.indices[edges]])
+
+    def cosines(edges: slice) -> Features:
+        return np.einsum("ij,ij->i", directions[sources[edges]], directions[graph.indices[edges]])
+
+    weights = by_rows(cosines, graph.nnz).astype(np.float32, copy=False)
     return sparse.csr_array((np.maximum(1 + weights, 1e-3), graph.indices, graph.indptr), shape=graph.shape)
 
 
 def neighbour_average(graph: sparse.csr_array, values: Features, rounds: int = 1) -> Features:
     """The weighted mean over each spot and its neighbours."""
     totals = 1 + graph.sum(axis=1).astype(np.float32)[:, None]
+
+    def averaged(given: Features, rows: slice) -> Features:
+        return (given[rows] + graph[rows] @ given) / totals[rows]
+
     for _ in range(rounds):
-        values = (values + graph @ values) / totals
+        values = by_rows(partial(averaged, np.ascontiguousarray(values)), len(values))
     return values

@@ -1,11 +1,14 @@
 """Averaging over the nearby spots that are alike: noise falls, and boundaries and thin layers stay."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial import KDTree
 
+from demarcate.core.parallel import in_threads
 from demarcate.core.rows import Features, rows_by_group
 from demarcate.core.spatial_graph import Positions, position_tree
-from demarcate.core.threads import thread_count
 
 _BANDWIDTH = 0.4
 """As a share of the median squared distance, in the guide, from a spot to those around it."""
@@ -38,14 +41,19 @@ def guided_average(
 ) -> Features:
     """Average each spot with its `n_averaged` nearest, weighted by their closeness in `guide`."""
     averaged = np.empty_like(values)
+
+    def average(
+        rows: NDArray[np.intp], tree: KDTree, ranks: NDArray[np.intp], block: NDArray[np.intp]
+    ) -> None:
+        around = rows[tree.query(positions[block], k=ranks)[1]]
+        offsets = guide[around] - guide[block, None]
+        distances = np.einsum("ijk,ijk->ij", offsets, offsets)
+        widths = _BANDWIDTH * np.median(distances, axis=1, keepdims=True) + 1e-12
+        weights = np.exp(-distances / widths)
+        averaged[block] = (weights[:, None] @ values[around])[:, 0] / weights.sum(axis=1, keepdims=True)
+
     for rows in rows_by_group(slices):
-        tree = position_tree(positions[rows])
         ranks = np.arange(min(n_averaged, len(rows) - 1) + 1) + 1
-        for block in np.array_split(rows, -(-len(rows) * len(ranks) // _PAIRS_PER_BLOCK)):
-            around = rows[tree.query(positions[block], k=ranks, workers=thread_count())[1]]
-            offsets = guide[around] - guide[block, None]
-            distances = np.einsum("ijk,ijk->ij", offsets, offsets)
-            widths = _BANDWIDTH * np.median(distances, axis=1, keepdims=True) + 1e-12
-            weights = np.exp(-distances / widths)
-            averaged[block] = (weights[:, None] @ values[around])[:, 0] / weights.sum(axis=1, keepdims=True)
+        blocks = np.array_split(rows, -(-len(rows) * len(ranks) // _PAIRS_PER_BLOCK))
+        list(in_threads(partial(average, rows, position_tree(positions[rows]), ranks), blocks, "Averaging"))
     return averaged

@@ -1,5 +1,7 @@
 """Features of the H&E crop around each spot."""
 
+from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -7,6 +9,7 @@ from anndata import AnnData
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from demarcate.core.parallel import side_by_side
 from demarcate.core.progress import progress
 from demarcate.core.rows import Features, padded
 from demarcate.errors import concern, examples
@@ -15,7 +18,7 @@ from demarcate.io.batches import tissue_of
 from demarcate.io.spatial.image import TissueImage, iter_spot_crops
 from demarcate.io.spatial.slices import Slice, slices_of
 from demarcate.methods.stconvm.graphs import spot_spacing
-from demarcate.methods.stconvm.preprocess import principal_components
+from demarcate.methods.stconvm.preprocess import expression_features, principal_components
 from demarcate.methods.stconvm.settings import StconvmSettings
 
 if TYPE_CHECKING:
@@ -23,16 +26,18 @@ if TYPE_CHECKING:
 
 _FEWEST_PIXELS = 16
 """Smaller crops are enlarged to this side, or the ResNet's strides would leave nothing to convolve."""
-_CROPS_PER_BLOCK = 2048
 
 
-def image_features(adata: AnnData, settings: StconvmSettings, seed: int) -> Features:
-    """(spots, components). Slices that go without their image hold NaN; if all do, there are no columns."""
-    slices = slices_of(adata)
+def expression_and_image(adata: AnnData, settings: StconvmSettings, seed: int) -> dict[str, Features]:
+    """The features of both. Much of the expression's work keeps to one thread, so it runs beside the other.
+
+    `image` is (spots, components). Slices that go without their image hold NaN; if all do, it has no columns.
+    """
+    slices, expression = slices_of(adata), partial(expression_features, adata, settings, seed)
     groups = [slices] if settings.joint else [[one] for one in slices]
     usable = [settings.use_image and _has_images(group) for group in groups]
     if not any(usable):
-        return np.empty((adata.n_obs, 0), np.float32)
+        return {"expression": expression(), "image": np.empty((adata.n_obs, 0), np.float32)}
     with collector_paused():
         from demarcate.core.devices import pick_device
         from demarcate.core.encoders.model import load_encoder
@@ -40,6 +45,18 @@ def image_features(adata: AnnData, settings: StconvmSettings, seed: int) -> Feat
     encoder = load_encoder(
         settings.encoder, pick_device(settings.device), resnet_stages=settings.resnet_stages
     )
+    image = partial(_image_features, adata, groups, usable, encoder, settings, seed)
+    return side_by_side(expression=expression, image=image)
+
+
+def _image_features(
+    adata: AnnData,
+    groups: list[list[Slice]],
+    usable: list[bool],
+    encoder: "Encoder",
+    settings: StconvmSettings,
+    seed: int,
+) -> Features:
     tissue = tissue_of(adata, settings.batch_correction if settings.joint else "never")
     row_groups = [np.concatenate([one.rows for one in group]) for group in groups]
     blocks = [np.empty((len(rows), 0), np.float32) for rows in row_groups]
@@ -76,12 +93,19 @@ def _has_images(group: list[Slice]) -> bool:
 def _encoded_spots(
     encoder: "Encoder", image: TissueImage, xy: NDArray[np.floating], side: float, pixels: int, n_views: int
 ) -> Features:
-    order, blocks = [], []
-    for rows, crops in progress(iter_spot_crops(image, xy, side, pixels), "Encoding bands of the image"):
-        order.append(rows)
-        for start in range(0, len(crops), _CROPS_PER_BLOCK):
-            some = crops[start : start + _CROPS_PER_BLOCK]
-            blocks.append(np.mean([encoder(augmented(some, view)) for view in range(n_views)], axis=0))
+    from demarcate.core.devices import in_torch_threads
+
+    order, step = [], encoder.batch_size(pixels)
+
+    def batches() -> Iterator[NDArray[np.uint8]]:
+        for rows, crops in progress(iter_spot_crops(image, xy, side, pixels), "Encoding bands of the image"):
+            order.append(rows)
+            yield from np.split(crops, range(step, len(crops), step))
+
+    def encoded(crops: NDArray[np.uint8]) -> Features:
+        return np.mean([encoder(augmented(crops, view)) for view in range(n_views)], axis=0)
+
+    blocks = list(in_torch_threads(encoded, batches(), encoder.device))
     return np.vstack(blocks)[np.argsort(np.concatenate(order))]
 
 

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from demarcate.core.domains.consensus import Start
 from demarcate.core.domains.partition import SURPLUS
-from demarcate.core.rows import Features
+from demarcate.core.rows import Features, product
 from demarcate.methods.stconvm.graphs import neighbour_average
 
 N_VIEWS = 4
@@ -27,7 +27,7 @@ def view_width(n_spots: int, n_components: int) -> int:
 def expression_views(components: Features, graph: sparse.csr_array, width: int) -> Features:
     """Side by side: the leading components, and the directions that near and far neighbours share most."""
     inputs = components[:, : max(width + 4, len(components) // _SPOTS_PER_INPUT)]
-    around = graph @ inputs / np.maximum(graph.sum(axis=1), 1e-6).astype(np.float32)[:, None]
+    around = product(graph, inputs) / np.maximum(graph.sum(axis=1), 1e-6).astype(np.float32)[:, None]
     views = [inputs[:, :width]]
     for hops in _HOPS:
         views.append(inputs @ leading_axes(inputs, neighbour_average(graph, around, hops - 1), width))

@@ -1,10 +1,8 @@
 """From a slide's pixels to its bag of features."""
 
 import io
-from collections import deque
-from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cached_property
+from collections.abc import Iterable
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,8 +11,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from demarcate.core.encoders.files import fetch_encoder, recipe_of, weights_digest
+from demarcate.core.parallel import few_at_a_time
 from demarcate.core.progress import progress
-from demarcate.core.threads import thread_count
 from demarcate.io.slides.bag import Bag
 from demarcate.io.slides.image import BadSlide, Slide, open_slide
 from demarcate.methods.hgsurvnet.slides.sampling import sample_patches
@@ -28,6 +26,7 @@ _MOST_ENLARGEMENT = 2.2
 _MASK_UM_PER_PIXEL = 8
 _MASK_PIXELS = 2048
 _THUMBNAIL_PIXELS = 1024
+_MOST_READERS = 8
 # With fewer, trying a faster precision costs more than it saves.
 _LEAST_PATCHES_FOR_TRIAL = 64
 
@@ -94,25 +93,29 @@ class SlideEncoder:
         self, slide: Slide, coords: NDArray[np.int64], side: int, name: str
     ) -> tuple[NDArray[np.float32], str]:
         """In the fastest precision that passes a trial before the work and spot checks after it."""
+        from demarcate.core.devices import in_torch_threads
         from demarcate.core.encoders.precision import N_TRIAL_IMAGES, fastest_faithful, keeps_promise
 
         pixels = self.settings.patch_pixels()
+        read = partial(slide.patches, side=side, pixels=pixels)
 
-        def encoded(encoder: "Encoder") -> NDArray[np.float32]:
-            step = 4 * encoder.batch_size(pixels)
-            chunks = [coords[start : start + step] for start in range(0, len(coords), step)]
-            patches = _read_ahead(slide, chunks, side, pixels)
-            return np.concatenate([encoder(chunk) for chunk in progress(patches, name, len(chunks))])
+        def encoded(encoder: "Encoder", corners: NDArray[np.int64]) -> NDArray[np.float32]:
+            step = encoder.batch_size(pixels)
+            chunks = np.split(corners, range(step, len(corners), step))
+            if encoder.device.type == "cuda":
+                features: Iterable = map(encoder, few_at_a_time(read, chunks, _MOST_READERS))
+            else:
+                features = in_torch_threads(lambda chunk: encoder(read(chunk)), chunks, encoder.device)
+            return np.concatenate(list(progress(features, name, len(chunks))))
 
         if self.settings.precision != "fp32" and len(coords) >= _LEAST_PATCHES_FOR_TRIAL:
             spread = coords[np.linspace(0, len(coords) - 1, N_TRIAL_IMAGES).astype(int)]
-            faster, precision = fastest_faithful(self.encoder, slide.patches(spread, side, pixels))
+            faster, precision = fastest_faithful(self.encoder, read(spread))
             if precision != "fp32" and keeps_promise(
-                features := encoded(faster),
-                lambda rows: self.encoder(slide.patches(coords[rows], side, pixels)),
+                features := encoded(faster, coords), lambda rows: encoded(self.encoder, coords[rows])
             ):
                 return features, precision
-        return encoded(self.encoder), "fp32"
+        return encoded(self.encoder, coords), "fp32"
 
 
 def patch_geometry(slide: Slide, given_mpp: float | None, settings: SlideSettings) -> tuple[float, int]:
@@ -132,20 +135,6 @@ def patch_geometry(slide: Slide, given_mpp: float | None, settings: SlideSetting
             f"{side} × {side}. Give the whole slide."
         )
     return mpp, side
-
-
-def _read_ahead(
-    slide: Slide, chunks: list[NDArray[np.int64]], side: int, pixels: int
-) -> Iterator[NDArray[np.uint8]]:
-    """The chunks' patches, read by other threads while the caller works on earlier ones."""
-    readers = min(thread_count(), 8)
-    with ThreadPoolExecutor(readers) as pool:
-        pending: deque[Future[NDArray[np.uint8]]] = deque()
-        for chunk in chunks:
-            pending.append(pool.submit(slide.patches, chunk, side, pixels))
-            if len(pending) > readers:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)
 
 
 def _as_jpeg(thumbnail: NDArray[np.uint8]) -> bytes:
