@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from anndata import AnnData
+from numpy.typing import NDArray
 from scipy import sparse
 
+from demarcate.core.submatrix import submatrix
 from demarcate.errors import InputError, concern, examples
 from demarcate.io.counts.packed import PackedCounts
 from demarcate.io.multimodal.kinds import MODALITY_OF_FEATURE_TYPE
@@ -131,7 +133,7 @@ def only_genes(counts: AnnData) -> AnnData:
     is_gene, is_protein = ((modalities == name).to_numpy() for name in ("rna", "prot"))
     if is_gene.all() or not is_gene.any():
         return counts
-    genes = counts[:, is_gene].copy()
+    genes = _of_columns(counts, is_gene)
     if (is_control := counts.var["feature_types"].astype(str).str.contains("Control|Blank")).any():
         genes.obs[CONTROL_COUNTS] = np.ravel(counts.X @ is_control.to_numpy(np.float32))
     if is_protein.any():
@@ -142,6 +144,17 @@ def only_genes(counts: AnnData) -> AnnData:
         )
     mention_unused(counts.var["feature_types"][~is_gene & ~is_protein])
     return genes
+
+
+def _of_columns(counts: AnnData, kept: NDArray[np.bool_]) -> AnnData:
+    """`counts[:, kept].copy()`, which would copy X twice, and on one thread."""
+    parts = {
+        name: getattr(counts, name) for name in ("obs", "var", "uns", "obsm", "varm", "obsp", "varp", "raw")
+    }
+    layers = {name: layer for name, layer in counts.layers.items() if name is not None}
+    chosen = AnnData(**parts, layers=layers)[:, kept].copy()
+    chosen.X = None if counts.X is None else submatrix(counts.X, columns=np.flatnonzero(kept))
+    return chosen
 
 
 def mention_unused(types: pd.Series) -> None:

@@ -120,7 +120,8 @@ def joined(parts: Mapping[str, AnnData], obs: pd.DataFrame, source: Path) -> Cel
 def _aligned(part: AnnData, ids: pd.Index, source: Path) -> AnnData:
     rows = part.obs_names.get_indexer(ids)
     found = rows >= 0
-    matrix = as_csr(sparse.csr_matrix(part.shape) if part.X is None else part.X, source)
+    given = part.X  # Of a view, every look is a copy.
+    matrix = as_csr(sparse.csr_matrix(part.shape) if given is None else given, source)
     if isinstance(matrix, PackedCounts):
         matrix = matrix.taken(rows)
     elif not np.array_equal(rows, np.arange(part.n_obs)):

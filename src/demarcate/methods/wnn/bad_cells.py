@@ -1,6 +1,7 @@
 """Damaged cells and doublets. They are marked, not dropped, and references leave them out."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from demarcate.core.neighbours import neighbour_tiles
+from demarcate.core.parallel import in_threads
 from demarcate.core.rows import rows_by_group, rows_to_fit, unit_rows
 from demarcate.io.multimodal.cells import Cells, measured
 from demarcate.io.multimodal.hashtags import DOUBLET
@@ -22,6 +24,7 @@ _EXPECTED_DOUBLETS = 0.06
 _FEWEST_CELLS = 100
 _MOST_COMPARED = 5000
 _SIMULATED_PER_CELL = 2
+_PAIRS_PER_BLOCK = 500
 
 
 def judge_cells(cells: Cells, projections: Mapping[str, Projection], seed: int) -> pd.DataFrame:
@@ -61,13 +64,15 @@ def doublet_scores(
     """Scrublet's score (Wolock et al. 2019), in genes and antibodies together, for the `rows` of one run."""
     rng = np.random.default_rng(seed)
     compared = rows_to_fit(len(rows), rng, _MOST_COMPARED)
-    first, second = rng.choice(rows[compared], (2, _SIMULATED_PER_CELL * len(compared)))
+    drawn = rng.choice(rows[compared], (2, _SIMULATED_PER_CELL * len(compared)))
+    pairs = np.array_split(drawn, -(-drawn.shape[1] // _PAIRS_PER_BLOCK), axis=1)
     observed, simulated = [], []
     for name, project in projections.items():
         part = cells.modalities[name]
         if measured(part)[rows].mean() > 0.95:
             observed.append(np.nan_to_num(unit_rows(part.obsm["X_reduced"][rows])))
-            simulated.append(unit_rows(project(part.X[first] + part.X[second])))
+            merged = in_threads(partial(_merged, part.X, project), pairs, "Doublets")
+            simulated.append(unit_rows(np.vstack(list(merged))))
     points = np.hstack(observed)
     k = round(0.5 * len(compared) ** 0.5 * (1 + _SIMULATED_PER_CELL))
     pool, share = np.vstack([points[compared], np.hstack(simulated)]), np.empty(len(rows))
@@ -75,6 +80,10 @@ def doublet_scores(
         share[tile] = ((near >= len(compared)).sum(axis=1) + 1) / (k + 2)
     odds = share / (1 - share) * _EXPECTED_DOUBLETS / (1 - _EXPECTED_DOUBLETS) / _SIMULATED_PER_CELL
     return odds / (1 + odds)
+
+
+def _merged(counts: sparse.csr_matrix, project: Projection, pairs: NDArray[np.intp]) -> NDArray[np.float32]:
+    return project(counts[pairs[0]] + counts[pairs[1]])
 
 
 def unfit_for_reference(
