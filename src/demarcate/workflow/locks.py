@@ -2,11 +2,15 @@
 
 import fcntl
 import os
+import re
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 _STATE = Path(".snakemake")
+_OUR_FILES = re.compile(
+    rb"provenance\.json|demarcate/outdated|results/index\.html|work/benchmark/\w+_data\.txt"
+)
 
 
 def announce_run() -> bool:
@@ -37,9 +41,5 @@ def _lock_file(path: Path) -> int:
 def _clear_our_locks() -> None:
     """Another workflow may be running in this folder; its locks name none of our files."""
     for lock in _STATE.glob("locks/*.lock"):
-        listed = lock.read_bytes()
-        if any(
-            name.encode() in listed
-            for name in ("provenance.json", "demarcate/outdated", "results/index.html")
-        ):
+        if _OUR_FILES.search(lock.read_bytes()):
             lock.unlink()
