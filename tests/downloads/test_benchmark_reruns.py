@@ -4,6 +4,7 @@ import hashlib
 import io
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tarfile
@@ -154,7 +155,12 @@ def test_snakemake_fetches_converts_and_measures_and_keeps_what_is_finished(publ
         command = [sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", "--cores", "1"]
         command += [target.relative_to(tmp_path) for target in targets]
         return subprocess.run(
-            command, cwd=tmp_path, env=os.environ | variables, capture_output=True, text=True
+            command,
+            cwd=tmp_path,
+            env=os.environ | variables,
+            capture_output=True,
+            text=True,
+            start_new_session=True,
         )
 
     address = f"/github.com/lab/maps/archive/{COMMIT}.tar.gz"
@@ -176,10 +182,14 @@ def test_snakemake_fetches_converts_and_measures_and_keeps_what_is_finished(publ
         f"TCGA-01-0001-01Z-00-{slide}\tTCGA-01-0001\t100\t1\t01\t50\tMALE\t3" for slide in ("DX1.a", "DX2.b")
     ]
 
-    # Another section is measured from a given folder, and the finished one stays.
+    # Another section is measured from a given folder, also after a kill, and the finished one stays.
     finished, host.requests = first.stat().st_mtime_ns, []
     given = folder.parent.rename(tmp_path / "given")
     shutil.rmtree(tmp_path / "cache")
+    (copy / "hgsurvnet/scaling.py").write_text("import os, signal; os.killpg(0, signal.SIGKILL)")
+    assert snakemake(first, second, DEMARCATE_DATA=str(given)).returncode == -signal.SIGKILL
+    assert list(tmp_path.glob(".snakemake/locks/*"))
+    (copy / "hgsurvnet/scaling.py").write_text(SECTION)
     done = snakemake(first, second, DEMARCATE_DATA=str(given))
     assert done.returncode == 0, done.stderr
     assert second.read_text() == first.read_text()
