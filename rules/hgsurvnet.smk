@@ -105,6 +105,7 @@ rule hgsurvnet_predict:
         "logs/{dataset}/hgsurvnet/{sample}/predicted-{fit}.log",
     conda:
         "../envs/torch.yaml"
+    threads: up_to(4)
     resources:
         mem_mb=growing(8000),
         runtime=growing(240),

@@ -32,28 +32,32 @@ def top_patches(model: Model, patients: Sequence[Patient], names: Sequence[str])
     leading = np.argsort(-np.abs(member.effects), kind="stable")[:N_CHANNELS]
     effects = np.where(member.effects[leading] >= 0, "raises risk", "lowers risk")
 
+    # Results go into room made beforehand. Kept between the batches, they would fragment gigabytes of heap.
+    rows = np.zeros((len(patients), len(leading), N_PATCHES), np.int64)
+    activations = np.zeros(rows.shape, np.float32)
+
     @torch.no_grad()
-    def top_of(named: tuple[str, Patient]) -> pd.DataFrame:
-        name, patient = named
-        batches = batches_of(patient.parts, network.centre.device)
-        values = np.concatenate(
-            [network.convolve(batch)[0].numpy(force=True)[:, leading] for batch in batches]
-        )
-        best = np.argsort(-values, axis=0, kind="stable")[
-            : min(N_PATCHES, math.ceil(len(values) * _LARGEST_SHARE))
-        ].T
-        rows = np.concatenate([part.rows for part in patient.parts])[best.ravel()]
-        channel = np.repeat(np.arange(len(leading)), best.shape[1])
+    def find(index: int) -> int:
+        parts = patients[index].parts
+        batches = batches_of(parts, network.centre.device)
+        values = np.hstack([network.convolve(batch)[0].numpy(force=True).T[leading] for batch in batches])
+        n_best = min(N_PATCHES, math.ceil(values.shape[1] * _LARGEST_SHARE))
+        best = np.argsort(-values, kind="stable")[:, :n_best]
+        rows[index, :, :n_best] = np.concatenate([part.rows for part in parts])[best]
+        activations[index, :, :n_best] = np.take_along_axis(values, best, axis=1)
+        return n_best
+
+    tables = []
+    for index, n_best in enumerate(list(in_torch_threads(find, range(len(patients)), network.centre.device))):
+        channel = np.repeat(np.arange(len(leading)), n_best)
         columns = {
-            "patient": name,
+            "patient": names[index],
             "channel": channel + 1,
             "effect": effects[channel],
-            "activation": values[best.ravel(), channel],
-            **_places(patient, rows),
+            "activation": activations[index, :, :n_best].ravel(),
+            **_places(patients[index], rows[index, :, :n_best].ravel()),
         }
-        return pd.DataFrame(columns)
-
-    tables = in_torch_threads(top_of, zip(names, patients, strict=True), network.centre.device)
+        tables.append(pd.DataFrame(columns))
     return pd.concat(tables, ignore_index=True)
 
 
