@@ -8,10 +8,11 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from statistics import mean
 from typing import TypeVar
 
 import demarcate
-from benchmarks.bench import ROOT, Bench
+from benchmarks.bench import ROOT, SEEDS, Bench
 from benchmarks.configs import Block, new_run, steps_of
 
 CORES = 2
@@ -45,19 +46,29 @@ def profile(
 
     All that a workflow takes beyond that `method` is its time around the method. The command line only
     starts Snakemake, so most large inputs take one of the `launchers`. With `second_core`, the stages up to
-    `method` also run on one thread, while the other core is idle.
+    `method` also run on one thread, while the other core is idle. One pair of runs can miss the gain by
+    a fifth, so there are three.
     """
-    stages = _warm(bench, partial(_python, bench, dataset, "demarcate:python", python, CORES))
-    if second_core:
-        names = list(python)[: list(python).index("method") + 1]
-        script = {name: python[name] for name in names}
-        alone = _warm(bench, partial(_python, bench, dataset, "demarcate:python_1_thread", script, 1))
-        whole = sum(alone.values()) / sum(stages[name] for name in names)
-        bench.record(dataset, "demarcate", "second_core_gain", alone["method"] / stages["method"])
-        bench.record(dataset, "demarcate", "second_core_gain_with_imports_and_reading", whole)
+    method_seconds = []
+    for pair in SEEDS if second_core else SEEDS[:1]:
+        stages = _warm(bench, partial(_python, bench, dataset, "demarcate:python", python, CORES))
+        method_seconds.append(stages["method"])
+        if second_core:
+            _record_gain(bench, dataset, python, stages, pair)
     for launcher in launchers:
         seconds = _warm(bench, partial(_workflow, bench, dataset, launcher, block))
-        bench.record(dataset, f"demarcate:{launcher}", "around_method_seconds", seconds - stages["method"])
+        bench.record(
+            dataset, f"demarcate:{launcher}", "around_method_seconds", seconds - mean(method_seconds)
+        )
+
+
+def _record_gain(bench: Bench, dataset: str, python: Stages, on_two: Mapping[str, float], pair: int) -> None:
+    names = list(python)[: list(python).index("method") + 1]
+    script = {name: python[name] for name in names}
+    alone = _warm(bench, partial(_python, bench, dataset, "demarcate:python_1_thread", script, 1))
+    whole = sum(alone.values()) / sum(on_two[name] for name in names)
+    bench.record(dataset, "demarcate", "second_core_gain", alone["method"] / on_two["method"], seed=pair)
+    bench.record(dataset, "demarcate", "second_core_gain_with_imports_and_reading", whole, seed=pair)
 
 
 def _warm(bench: Bench, run: Callable[[], Result]) -> Result:

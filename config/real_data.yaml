@@ -1,5 +1,4 @@
-# Every method on real public data, from the folder that DEMARCATE_DATA names. docs/benchmarks.md gives
-# each file's origin.
+# Every method on real public data, from the folder that DEMARCATE_DATA names.
 #   ./run snakemake --cores 2 --configfile config/real_data.yaml
 datasets:
   dlpfc_151673:

@@ -73,10 +73,12 @@ def test_the_second_core_is_timed_up_to_the_method_and_a_run_that_compiles_is_ma
         "later": note.format("later"),
     }
     profile(bench := Bench("mender", tmp_path), "small", {}, launchers=[], second_core=True, **python)
-    assert (tmp_path / "runs").read_text().splitlines() == ["method 2", "later 2"] * 2 + ["method 1"]
-    figures = {row[2:4]: row[4] for row in bench.rows}
+    on_two = ["method 2", "later 2"]
+    assert (tmp_path / "runs").read_text().splitlines() == on_two + [*on_two, "method 1"] * 3
+    figures = pd.DataFrame(bench.rows, columns=COLUMNS).groupby(["tool", "metric"])["value"].agg(list)
     one, two = (figures[f"demarcate:{tool}", "method_seconds"] for tool in ("python_1_thread", "python"))
-    assert len(figures) == len(bench.rows) and figures["demarcate", "second_core_gain"] == one / two
+    assert figures["demarcate", "second_core_gain"] == [a / b for a, b in zip(one, two, strict=True)]
+    assert set(map(len, figures)) == {3}
 
 
 @pytest.mark.slow
