@@ -10,6 +10,7 @@ import pytest
 import demarcate
 from demarcate.config.load import load_project
 from demarcate.config.methods.cohort import _names_patients, has_cohort
+from demarcate.io.counts.tenx_h5 import write_10x_h5
 from demarcate.report.summary import Summary
 from demarcate.simulate.cohort import simulate_cohort
 from demarcate.workflow.keys import Keys
@@ -123,6 +124,25 @@ def test_only_an_input_with_patients_gets_the_job(cells, tmp_path, suffix, colum
     dataset = {"samples": samples, "analyses": {"mender": {}}}
     (tmp_path / "config.yaml").write_text(json.dumps({"datasets": {"d": dataset}}))
     assert has_cohort(load_project([tmp_path / "config.yaml"]).analyses["d/mender"]) == expected
+
+
+@pytest.mark.parametrize("layout", ["zarr", "aggr", "merscope"])
+@pytest.mark.parametrize(("column", "expected"), [("note", False), ("donor", True)])
+def test_patients_are_also_found_inside_a_folder(tmp_path, layout, column, expected):
+    folder, obs = tmp_path / "a", pd.DataFrame({column: ["p", "q"]}, ["AAAC-1", "AAAG-2"])
+    folder.mkdir()
+    if layout == "zarr":
+        anndata.AnnData(obs=obs).write_zarr(folder)
+    elif layout == "aggr":
+        write_10x_h5(anndata.AnnData(np.ones((2, 3)), obs=obs), folder / "filtered_feature_bc_matrix.h5")
+        obs.assign(sample_id=["s", "t"]).to_csv(folder / "aggregation.csv", index=False)
+    else:
+        obs[[]].assign(Actb=1).to_csv(folder / "cell_by_gene.csv")
+        obs.assign(center_x=1, center_y=2).to_csv(folder / "cell_metadata.csv")
+    method = "wnn" if layout == "aggr" else "mender"
+    dataset = {"samples": [{"sample": "a", "path": "a"}], "analyses": {method: {}}}
+    (tmp_path / "config.yaml").write_text(json.dumps({"datasets": {"d": dataset}}))
+    assert has_cohort(load_project([tmp_path / "config.yaml"]).analyses[f"d/{method}"]) == expected
 
 
 def test_the_inputs_are_searched_for_patients_again_only_when_they_change(tmp_path, monkeypatch):

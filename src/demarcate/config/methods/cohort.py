@@ -1,6 +1,6 @@
 """Which analyses have patients to compare, and what is kept from the steps that find the groups."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -8,6 +8,9 @@ from typing import Any
 
 from demarcate.config.analysis import Analysis, Part
 from demarcate.errors import InputError
+from demarcate.io.counts.files import aggregation_of, is_zarr, matrix_in
+from demarcate.io.folders import folder_at
+from demarcate.io.layouts import files_of
 from demarcate.io.sample import Sample
 from demarcate.settings import STEP_ORDER
 
@@ -47,8 +50,21 @@ def has_cohort(analysis: Analysis[Any]) -> bool:
         return False
     if any(one.patient or "patient" in one.columns for one in samples):
         return True
-    files = (path for one in samples for path in (one.path, one.positions, *one.modalities.values()) if path)
+    files = (path for one in samples for path in _files_with_columns(one))
     return analysis.source is None and any(map(_names_patients, files))
+
+
+def _files_with_columns(sample: Sample) -> Iterator[Path]:
+    """Also those inside a vendor's folder, such as its table of cells or the libraries of `aggr`."""
+    places = list(sample.modalities.values())
+    with suppress(InputError):
+        files = files_of(sample)
+        places += filter(None, [files.matrix])
+        yield from filter(None, [files.positions])
+    for place in places:
+        with suppress(InputError):
+            matrix = matrix_in(place) if place.is_dir() else place
+            yield from filter(None, [matrix, aggregation_of(matrix)])
 
 
 @cache
@@ -59,7 +75,9 @@ def _names_patients(path: Path) -> bool:
     suffixes = {suffix.lower() for suffix in path.suffixes}
     names: list[str] = []
     with suppress(OSError, KeyError, InputError):
-        if suffixes & {".h5ad", ".h5mu"}:
+        if is_zarr(path):
+            names = folder_at(path / "obs").names
+        elif suffixes & {".h5ad", ".h5mu"}:
             import h5py
 
             with h5py.File(path, "r", locking=False) as file:
