@@ -62,6 +62,14 @@ def test_given_types_are_matched_by_name(stripes, references):
     assert accuracy(cells) > 0.95
 
 
+def test_given_types_are_matched_in_any_letter_case(stripes, references):
+    cells, shouted = stripes(1), stripes(1)
+    shouted.obs["type"] = shouted.obs["type"].cat.rename_categories(str.upper)
+    for one in (cells, shouted):
+        demarcate.mender_map(one, references / "types")
+    assert shouted.obs["mender_score"].equals(cells.obs["mender_score"])
+
+
 def test_other_files_and_later_versions_are_refused(stripes, references, tmp_path):
     path = tmp_path / "reference.h5"
     path.write_bytes((references / "types").read_bytes())

@@ -9,6 +9,7 @@ from demarcate.core.batch import harmonise
 from demarcate.core.expression import log_expression, value_kind
 from demarcate.errors import InputError, concern, examples
 from demarcate.io.spatial.slices import slice_codes
+from demarcate.io.values import category_key
 from demarcate.methods.mender.layout import Layout, ring_widths
 from demarcate.methods.mender.preprocess import (
     directions,
@@ -61,7 +62,9 @@ def query_labels(cells: AnnData, states: States, reference: Reference) -> pd.Dat
 
 def _given_states(cells: AnnData, model: StateModel, column: str) -> States:
     types = given_types(cells, column)
-    numbers = pd.Index(model.names).get_indexer(types.categories)
+    known = {category_key(name): number for number, name in enumerate(model.names)}
+    known |= {name: number for number, name in enumerate(model.names)}
+    numbers = np.array([known.get(name, known.get(category_key(name), -1)) for name in types.categories])
     states = numbers[types.codes].astype(np.int16)
     if unknown := (states < 0).mean():
         new_types = examples(types.categories[numbers < 0])
