@@ -58,6 +58,13 @@ def failures(logs: Iterable[Path]) -> str:
     return "".join(f"\n{title} failed:\n{cause}\n" for cause, title in titles.items())
 
 
+def cancel_scheduler_timers() -> None:
+    """Snakemake's limit on the rate of jobs leaves timers of a second, and Python waits for them at exit."""
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer) and "JobScheduler" in repr(thread.function):
+            thread.cancel()
+
+
 def _cause(error: Exception) -> str:
     if isinstance(error, InputError):
         return str(error)

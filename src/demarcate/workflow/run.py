@@ -15,7 +15,7 @@ from demarcate.config.methods.cohort import has_cohort
 from demarcate.errors import InputError
 from demarcate.workflow.keys import STATE, WORK_STEPS, Given, Keys
 from demarcate.workflow.locks import announce_run
-from demarcate.workflow.process import SCHEDULER_PID, failures
+from demarcate.workflow.process import SCHEDULER_PID, cancel_scheduler_timers, failures
 from demarcate.workflow.records import read_record, record_path
 from demarcate.workflow.results import RESULTS, Results
 
@@ -150,6 +150,7 @@ class Run:
         return "\n".join(["Concerns:", *lines]) if lines else ""
 
     def succeeded(self) -> str:
+        cancel_scheduler_timers()
         pages = filter(Path.exists, (RESULTS / "index.html", RESULTS / "benchmark/index.html"))
         return "\n".join(filter(None, [self.concerns(), *(f"Done. Open {page}" for page in pages)]))
 
