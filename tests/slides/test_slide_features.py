@@ -7,6 +7,7 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
+import tifffile
 
 import demarcate
 from demarcate.core.encoders.precision import mean_cosine
@@ -15,9 +16,12 @@ from demarcate.io.slides.bag import read_bag
 from demarcate.io.slides.image import Slide, fingerprint, open_slide
 from demarcate.io.slides.inventory import waiting
 from demarcate.io.slides.patches import read_patches
+from demarcate.io.slides.records import Gathered
 from demarcate.methods.hgsurvnet.slides.cache import encode_slides
 from demarcate.methods.hgsurvnet.slides.encoding import SlideEncoder
 from demarcate.methods.hgsurvnet.slides.settings import SlideSettings
+from demarcate.report.methods.hgsurvnet import describe_slides
+from demarcate.report.summary import Summary
 from demarcate.simulate.slide_images import STROMA, TUMOUR, write_slide
 from demarcate.simulate.slides import write_large_slide
 
@@ -138,6 +142,25 @@ def test_a_slide_that_fails_its_spot_checks_is_encoded_again_in_fp32(cohort, sma
     (exact,) = demarcate.slide_features(cohort[0] / "P001-A.svs", precision="fp32", **settings)
     assert (len(bag.features), bag.precision) == (64, "fp32")
     np.testing.assert_array_equal(bag.features, exact.features)
+
+
+@pytest.mark.parametrize(
+    ("names", "readers"),
+    [
+        (["a.svs"], "OpenSlide (Goode et al. 2013),"),
+        (["b.ome.tif"], "tifffile,"),
+        (["b.ome.tif", "a.svs"], "OpenSlide (Goode et al. 2013) or tifffile,"),
+    ],
+)
+def test_the_methods_name_the_libraries_that_read_the_slides(tmp_path, small, names, readers):
+    write_slide(tmp_path / "a.svs", np.full((2, 2), TUMOUR, np.uint8), 256, mpp=0.5)
+    tifffile.imwrite(tmp_path / "b.ome.tif", tifffile.imread(tmp_path / "a.svs"), tile=(256, 256))
+    settings, summary = SlideSettings(**small), Summary(tmp_path)
+    slides = [waiting(name, tmp_path / name, 0.5) for name in names]
+    records = encode_slides(slides, settings, tmp_path / "out", tmp_path, {})
+    describe_slides(summary, Gathered({one.slide: one for one in records}, {}, "", 2), settings)
+    assert summary.methods.startswith(f"Slides were read with {readers}")
+    assert any("OpenSlide" in work for work in summary.citations) == ("a.svs" in names)
 
 
 def test_the_first_releases_cache_is_used_and_gains_the_slides_origin(cohort, small, tmp_path, monkeypatch):

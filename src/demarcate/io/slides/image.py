@@ -31,6 +31,10 @@ class Slide:
     reader: OpenSlide | TiffSlide
 
     @property
+    def library(self) -> str:
+        return "tifffile" if isinstance(self.reader, TiffSlide) else "OpenSlide"
+
+    @property
     def size(self) -> tuple[int, int]:
         return self.reader.dimensions
 

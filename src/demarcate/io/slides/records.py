@@ -26,6 +26,8 @@ class SlideRecord:
     features: str = ""
     """The bag's file."""
     image: str = ""
+    library: str = "OpenSlide"
+    """What read the image."""
     mpp: float | None = None
     gdc: dict[str, str] | None = None
     """The manifest's row."""

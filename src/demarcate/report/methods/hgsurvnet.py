@@ -58,11 +58,13 @@ def describe_slides(summary: Summary, gathered: Gathered, settings: SlideSetting
         summary.describe(f"Each patch was given as {gathered.n_features} ready features{stated}.", [])
         return
     encoder, cited = cited_encoder(settings.encoder)
+    libraries = sorted({one.library for one in gathered.slides.values() if one.image})
+    readers = " or ".join(name + " (Goode et al. 2013)" * (name == "OpenSlide") for name in libraries)
     summary.describe(
-        "Slides were read with OpenSlide (Goode et al. 2013), and tissue was told from glass and ink by its "
+        f"Slides were read with {readers}, and tissue was told from glass and ink by its "
         f"hue. Up to {settings.n_patches:,} patches a slide were taken {_SAMPLING[settings.sampling]}, and "
         f"encoded in {precisions} by {encoder} into {gathered.n_features:,} features ({gathered.encoder}).",
-        [_OPENSLIDE, *cited],
+        [*[_OPENSLIDE] * ("OpenSlide" in libraries), *cited],
     )
 
 

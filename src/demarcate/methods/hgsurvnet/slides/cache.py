@@ -65,8 +65,9 @@ def _encoded(
         write_bag(bag, cached, made)
     bag = read_bag(cached)
     if not record.gdc:
-        # Version 0.1 stored no origin.
         with open_slide(Path(record.image)) as slide:
+            record = replace(record, library=slide.library)
+            # Version 0.1 stored no origin.
             if slide.origin != bag.origin:
                 write_bag(replace(bag, origin=slide.origin), cached, made)
     if record.mpp and bag.mpp and abs(record.mpp / bag.mpp - 1) > 0.1:
