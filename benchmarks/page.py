@@ -74,9 +74,10 @@ def _steps(section: pd.DataFrame) -> Figure:
 
 def _comparison(section: pd.DataFrame) -> Figure:
     by_metric = list(section.sort_values("dataset", kind="stable").groupby("metric", sort=False))
-    tallest = max(len(rows) for _, rows in by_metric)
-    figure, panels = new_figure(len(by_metric), columns=2, size=(6.5, 0.9 + 0.19 * tallest))
-    for axes, (metric, rows) in zip(panels, by_metric, strict=True):
+    n_bars = [max(len(rows) for _, rows in by_metric[at : at + 2]) for at in range(0, len(by_metric), 2)]
+    figure, panels = new_figure(len(by_metric), columns=2, size=(6.5, 0.9 + 0.19 * float(np.mean(n_bars))))
+    for axes, (metric, rows), tallest in zip(panels, by_metric, np.repeat(n_bars, 2), strict=False):
+        axes.get_gridspec().set_height_ratios(n_bars)
         kinds = [rows["tool"] == "demarcate", rows["tool"].str.startswith("demarcate:")]
         colour = np.select(kinds, [PALETTE[0], UNLABELLED], PALETTE[1])
         spread = np.abs([rows["value"] - rows["low"], rows["high"] - rows["value"]])
