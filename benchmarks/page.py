@@ -76,12 +76,12 @@ def _comparison(section: pd.DataFrame) -> Figure:
     by_metric = list(section.sort_values("dataset", kind="stable").groupby("metric", sort=False))
     n_bars = [max(len(rows) for _, rows in by_metric[at : at + 2]) for at in range(0, len(by_metric), 2)]
     figure, panels = new_figure(len(by_metric), columns=2, size=(6.5, 0.9 + 0.19 * float(np.mean(n_bars))))
-    for axes, (metric, rows), tallest in zip(panels, by_metric, np.repeat(n_bars, 2), strict=False):
-        axes.get_gridspec().set_height_ratios(n_bars)
+    panels[0].get_gridspec().set_height_ratios(n_bars)
+    for index, (axes, (metric, rows)) in enumerate(zip(panels, by_metric, strict=True)):
         kinds = [rows["tool"] == "demarcate", rows["tool"].str.startswith("demarcate:")]
         colour = np.select(kinds, [PALETTE[0], UNLABELLED], PALETTE[1])
         spread = np.abs([rows["value"] - rows["low"], rows["high"] - rows["value"]])
         bars = axes.barh(rows["dataset"] + " · " + rows["tool"], rows["value"], xerr=spread, color=colour)
         axes.bar_label(bars, fmt="%.4g", padding=3)
-        axes.set(title=metric, ylim=(tallest - 0.4, -0.6), xmargin=0.12)
+        axes.set(title=metric, ylim=(n_bars[index // 2] - 0.4, -0.6), xmargin=0.12)
     return figure
